@@ -1,0 +1,129 @@
+"""Fixtures for the black-box tests.
+
+A control plane takes seconds to start and hundreds of megabytes, so tests share `cluster` and
+`busy_cluster` and keep to a namespace of their own. Only a test that stops, rebuilds or compacts
+one takes a private one from `control_plane`.
+"""
+import contextlib
+import itertools
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import DUMPS, ControlPlane, Process, Tidemark  # noqa: E402
+
+BACKEND = os.environ.get("TIDEMARK_TEST_BACKEND", "sqlite")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leaves out what does not apply to this run, so that a skip always means a missing program."""
+    left_out = {"sqlite_only": BACKEND != "sqlite", "needs_dumps": not DUMPS.is_dir()}
+    dropped = [item for item in items
+               if any(left_out.get(marker.name) for marker in item.iter_markers())]
+    config.hook.pytest_deselected(items=dropped)
+    items[:] = [item for item in items if item not in dropped]
+
+
+@contextlib.contextmanager
+def _running(plane):
+    try:
+        yield plane.start()
+    finally:
+        plane.stop()
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """The shared control plane, named "plain". Its only Events are those that tests create."""
+    with _running(ControlPlane(tmp_path_factory.mktemp("plain"), "plain")) as plane:
+        yield plane
+
+
+@pytest.fixture(scope="session")
+def busy_cluster(tmp_path_factory):
+    """The shared control plane with the real controllers and scheduler, named "busy"."""
+    with _running(ControlPlane(tmp_path_factory.mktemp("busy"), "busy", controllers=True)) as plane:
+        yield plane
+
+
+@pytest.fixture
+def namespace(cluster):
+    """A fresh namespace in `cluster`. Its Events are removed afterwards."""
+    name = cluster.create_namespace()
+    yield name
+    cluster.delete(f"/api/v1/namespaces/{name}/events")
+
+
+@pytest.fixture
+def busy_namespace(busy_cluster):
+    """A fresh namespace in `busy_cluster`, deleted afterwards so that its workloads go quiet."""
+    name = busy_cluster.create_namespace()
+    yield name
+    busy_cluster.delete(f"/api/v1/namespaces/{name}")
+
+
+@pytest.fixture
+def control_plane(tmp_path_factory):
+    """Starts private control planes: control_plane(name, controllers=False, flags=())."""
+    with contextlib.ExitStack() as stack:
+        yield lambda name="private", **options: stack.enter_context(
+            _running(ControlPlane(tmp_path_factory.mktemp("private"), name, **options)))
+
+
+@pytest.fixture(scope="session")
+def new_database(tmp_path_factory):
+    """Gives a --db value for a new, empty database on the back end under test at each call."""
+    if BACKEND != "sqlite":
+        raise pytest.UsageError(f"TIDEMARK_TEST_BACKEND={BACKEND} is not a known back end")
+    return lambda: str(tmp_path_factory.mktemp("database") / "tidemark.db")
+
+
+@pytest.fixture
+def database(new_database):
+    """The --db value of this test's database, which its first serve() uses too."""
+    return new_database()
+
+
+@contextlib.contextmanager
+def _supervised(process):
+    try:
+        yield process
+    finally:
+        if (process.folder / "stderr").exists():  # pytest shows this when the test has failed.
+            print(f"--- log of {process.arguments}\n{process.log[-6000:]}")
+        process.stop()
+
+
+@contextlib.contextmanager
+def _servers(tmp_path_factory, databases):
+    with contextlib.ExitStack() as stack:
+        def start(*flags, ready=True, database=None, **options):
+            server = Tidemark(tmp_path_factory.mktemp("serve"), *flags,
+                              database=database or next(databases), **options)
+            return stack.enter_context(_supervised(server)).start(ready)
+
+        yield start
+
+
+@pytest.fixture
+def serve(tmp_path_factory, database, new_database):
+    """Starts servers: serve(*flags, ready=True, **options of Tidemark). Each must stop cleanly."""
+    with _servers(tmp_path_factory, itertools.chain([database], iter(new_database, None))) as start:
+        yield start
+
+
+@pytest.fixture(scope="module")
+def module_serve(tmp_path_factory, new_database):
+    """Like serve, for a server that the tests of one file share."""
+    with _servers(tmp_path_factory, iter(new_database, None)) as start:
+        yield start
+
+
+@pytest.fixture
+def spawn(tmp_path_factory):
+    """Starts other long-running commands: spawn("tail", ...). Each must stop cleanly."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(
+            _supervised(Process(tmp_path_factory.mktemp("command"), *arguments, **options))).start()

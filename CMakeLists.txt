@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.18)
+project(tidemark VERSION 1.0.0 LANGUAGES C DESCRIPTION "Kubernetes Event history for a fleet")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(TIDEMARK_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+option(TIDEMARK_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(cmake/flags.cmake)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+foreach(library jansson libcurl libmicrohttpd libpcre2-8 libpq openssl sqlite3 yaml-0.1 zlib)
+  pkg_check_modules(${library} REQUIRED QUIET IMPORTED_TARGET ${library})
+endforeach()
+
+# One library a folder; what each links is all that it may include.
+function(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+  if(NOT sources)
+    add_library(tidemark_${name} INTERFACE)
+    target_link_libraries(tidemark_${name} INTERFACE ${ARGN})
+    return()
+  endif()
+  add_library(tidemark_${name} STATIC ${sources})
+  target_link_libraries(tidemark_${name} PUBLIC ${ARGN})
+endfunction()
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE TIDEMARK_VERSION="${PROJECT_VERSION}")
+
+add_layer(core Threads::Threads PkgConfig::jansson PkgConfig::yaml-0.1 PkgConfig::libpcre2-8
+          PkgConfig::zlib m)
+add_layer(collector tidemark_core PkgConfig::libcurl PkgConfig::openssl)
+add_layer(store tidemark_core PkgConfig::sqlite3 PkgConfig::libpq)
+add_layer(api tidemark_store PkgConfig::libmicrohttpd PkgConfig::libcurl PkgConfig::openssl)
+add_layer(cli tidemark_api tidemark_collector)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/web/CMakeLists.txt)
+  add_subdirectory(web)
+  target_link_libraries(tidemark_api INTERFACE tidemark_page)
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/cli/main.c)
+  add_executable(tidemark cli/main.c)
+  target_link_libraries(tidemark PRIVATE tidemark_cli)
+endif()
+
+option(TIDEMARK_TESTS "Build the unit tests" OFF)
+if(TIDEMARK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

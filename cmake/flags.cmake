@@ -1,0 +1,28 @@
+# Warnings, hardening and sanitizers, for every target.
+include(CheckCCompilerFlag)
+include(CheckPIESupported)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wundef -Wstrict-prototypes
+                    -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(TIDEMARK_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+check_pie_supported()
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fstack-protector-strong -fstack-clash-protection -fno-semantic-interposition)
+check_c_compiler_flag(-fcf-protection HAVE_CF_PROTECTION)
+if(HAVE_CF_PROTECTION)
+  add_compile_options(-fcf-protection)
+endif()
+add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed)
+
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+if(TIDEMARK_SANITIZE)
+  add_compile_options(-g -O1 -fsanitize=${TIDEMARK_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TIDEMARK_SANITIZE})
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+endif()

@@ -1,0 +1,37 @@
+/* A hash table from byte strings to pointers. It copies its keys and does not own its values.
+ * All zeros is an empty map. One thread at a time. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct map_entry {
+    struct map_entry *chain;
+    void *value;
+    uint32_t hash;
+    uint32_t key_length;
+    char key[]; /* followed by a NUL */
+};
+
+struct map {
+    struct map_entry **buckets;
+    size_t bucket_count;
+    size_t count;
+};
+
+/* The key's value, or NULL. */
+void *map_get(const struct map *map, const void *key, size_t length);
+/* The key's entry, added with a NULL value if absent. It stays in place until it is removed. */
+struct map_entry *map_put(struct map *map, const void *key, size_t length)
+    __attribute__((returns_nonnull));
+/* Returns the value that the key had, or NULL. */
+void *map_remove(struct map *map, const void *key, size_t length);
+
+/* Iterates in no set order: pass NULL for the first entry. Adding a key restarts the order. To
+ * remove the current entry, take the next one first. */
+struct map_entry *map_next(const struct map *map, const struct map_entry *entry);
+#define MAP_EACH(entry, map) \
+    for (struct map_entry *entry = map_next(map, NULL); entry; (entry) = map_next(map, entry))
+
+/* Leaves the map empty; calls `free_value`, unless NULL, on each value. */
+void map_free(struct map *map, void (*free_value)(void *));

@@ -1,0 +1,38 @@
+/* Allocation. Every input is bounded before it is held, so running out of memory is fatal: these
+ * functions never return NULL. Any thread; an arena belongs to one thread at a time. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
+#define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
+
+/* The caller frees these with free(). */
+void *must_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *must_realloc(void *memory, size_t size) __attribute__((returns_nonnull));
+char *must_strdup(const char *text) __attribute__((returns_nonnull));
+char *must_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* Appends a zeroed item to a malloc'd array and gives its address. `count` is a size_t that only
+ * this macro raises; the capacity follows from it. */
+#define ARRAY_PUSH(items, count) \
+    ((items) = array_extend((items), (count), sizeof(__typeof__(*(items)))), &(items)[(count)++])
+void *array_extend(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+/* Many small allocations that are freed together. All zeros is an empty arena. */
+struct arena {
+    struct arena_block *blocks;
+    char *next;
+    size_t left;
+    size_t bytes; /* taken from malloc */
+};
+
+/* Zeroed, and aligned for pointers and 64-bit integers. */
+void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+/* Copies `length` bytes and adds a NUL. */
+char *arena_copy(struct arena *arena, const void *data, size_t length)
+    __attribute__((returns_nonnull));
+const char *arena_strdup(struct arena *arena, const char *text) __attribute__((returns_nonnull));
+/* Frees every allocation and leaves the arena empty. */
+void arena_free(struct arena *arena);

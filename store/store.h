@@ -1,0 +1,116 @@
+/* Durable Event history: opening it, and writing to it. Reading is in store/query.h, and following
+ * its changes in store/stream.h.
+ *
+ * One thread, which the store starts, does all writing. Every function here may be called from any
+ * thread between store_open and store_close. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/batch.h"
+#include "core/error.h"
+#include "core/filter.h"
+#include "core/scope.h"
+#include "core/series.h"
+
+struct store;
+
+/* In seconds and bytes. */
+struct store_limits {
+    int64_t ttl;
+    int64_t normal_ttl;
+    int64_t finish_after;
+    int64_t max_size;
+};
+
+/* Callbacks run on the store's threads and must neither block nor call the store. Any may be NULL.
+ */
+struct store_observer {
+    void *context;
+    /* A batch that was refused may now be offered again. */
+    void (*room)(void *context);
+    /* A commit added live occurrences to a series, or changed by +1 or -1 how many such series are
+     * active. Series that are active when the store opens are told first. Only cluster, namespace,
+     * type, reason and object.kind are sure to be filled. */
+    void (*tally)(void *context, const struct series *series, int64_t live, int active);
+    /* A cluster's status was committed, or was found when the store opened. STATE_RETIRED is also
+     * told when the cluster is forgotten. */
+    void (*status)(void *context, const char *cluster, const struct cluster_status *status);
+    /* A gap closed. */
+    void (*gap)(void *context, const char *cluster, bool recovered);
+    /* A commit took `seconds`; its oldest batch had been queued for `lag` seconds by its end. */
+    void (*commit)(void *context, double seconds, double lag);
+};
+
+struct store_options {
+    const char *location; /* a file's path, or a postgresql:// URL */
+    struct store_limits limits;
+    /* Only adds to the history: nothing expires, is evicted or changes state. For `import --db`,
+     * which does not know the server's settings. */
+    bool append_only;
+    struct store_observer observer;
+    int64_t (*now)(void *context); /* Unix seconds; NULL for the system's clock */
+    void *now_context;
+};
+
+/* Opens the database, creating or migrating it. A file that is newer, damaged or not ours is
+ * refused untouched, and one that another process holds with ERROR_CONFLICT. Watched clusters start
+ * out `connecting`. */
+struct store *store_open(const struct store_options *options, struct error *err);
+
+/* Commits what is queued, for up to two seconds, then fails the rest and all that is offered later.
+ * Ends queries under way and wakes everyone who waits. */
+void store_stop(struct store *store);
+/* Stops and frees the store; accepts NULL. No other thread may still be using it. */
+void store_close(struct store *store);
+
+void store_set_limits(struct store *store, const struct store_limits *limits);
+
+/* The ordered, bounded queue. A cluster with nothing queued is never refused. */
+struct sink store_sink(struct store *store);
+/* Queues the batch, waiting for room. Always takes it. */
+void store_submit(struct store *store, struct batch *batch);
+
+/* The saved positions of a cluster's watches, allocated in `arena`. It reads the database, so keep
+ * it off an event loop. */
+int store_positions(struct store *store, const char *cluster, struct arena *arena,
+                    struct watch_position **positions, size_t *count, struct error *err);
+
+/* Retires each cluster of mode `watch` that is not named, and closes its open gaps. Like the two
+ * below, it runs after what is queued now and waits for its commit. */
+int store_retire_others(struct store *store, const struct string_list *watched, struct error *err);
+
+struct erasure {
+    int64_t series;
+    int64_t events;
+    int64_t count;
+    int64_t clusters; /* forgotten: the filter named only clusters, and these are not watched */
+};
+
+/* Erases the matching series for good, or with `dry_run` only counts them. */
+int store_erase(struct store *store, const struct filter *filter, const struct scope *scope,
+                bool dry_run, struct erasure *erased, struct error *err);
+
+/* Finishes, expires and evicts all that is due, as the store does by itself every second. */
+int store_settle(struct store *store, struct error *err);
+
+/* Read from memory, so it is fit for probes and scrapes. */
+struct store_health {
+    bool failing; /* writes fail and are being retried */
+    struct error error;
+    int64_t queued_bytes;
+    int64_t queued_reports;
+    double lag; /* seconds that the oldest queued batch has waited */
+    int64_t size;
+    int64_t max_size;
+    int64_t reports; /* totals since the store opened, from here on */
+    int64_t write_errors;
+    int64_t expired;
+    int64_t evicted;
+};
+
+void store_health(struct store *store, struct store_health *health);
+
+/* Writes a consistent copy of a database, which a server may hold, to a new SQLite file. */
+int store_backup(const char *location, const char *destination, struct error *err);

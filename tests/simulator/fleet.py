@@ -1,0 +1,67 @@
+"""The demo fleet: which clusters there are, what runs in them, and when things go wrong."""
+import time
+
+from . import stories
+from .cluster import Cluster
+from .stories import DAY, HOUR, MINUTE, Workload
+
+# name: (how busy it is, minutes from now at which the incident reaches it)
+CLUSTERS = {
+    "demo-staging": (0.6, -95),
+    "demo-prod-eu": (1.4, -58),
+    "demo-prod-us": (1.6, -34),
+    "demo-prod-ap": (1.0, -13),
+    "demo-prod-sa": (0.7, 1),
+    "demo-ci": (1.0, None),
+    "demo-analytics": (0.5, None),
+    "demo-edge-oslo": (0.3, None),
+}
+FAILING = "demo-edge-oslo"
+# namespace: (team, Deployments)
+NAMESPACES = {
+    "shop": ("storefront", ["checkout", "cart", "catalog"]),
+    "payments": ("payments", ["ledger", "fraud-check"]),
+    "search": ("discovery", ["indexer", "ranker"]),
+    "ingress": ("platform", ["gateway"]),
+    "monitoring": ("platform", ["log-shipper"]),
+    "kube-system": ("platform", ["coredns"]),
+    "default": ("platform", []),
+}
+
+
+def _populate(cluster, pace, incident_at):
+    def workload(kind, namespace, name):
+        made = Workload({"name": name}, NAMESPACES[namespace][0],
+                        image=f"registry.example/{name}:1.19.2")
+        made.reference = made.pod_owner = cluster.create(kind, namespace, name, made.labels)
+        return made
+
+    nodes = [cluster.create("Node", "", f"node-{index}", {"zone": "abc"[index % 3]})
+             for index in range(1, 25)]
+    deployments = []
+    for namespace, (team, names) in NAMESPACES.items():
+        cluster.create("Namespace", "", namespace, {"team": team})
+        deployments += [workload("Deployment", namespace, name) for name in names]
+    for deployment in deployments:
+        deployment.pod_owner = None
+        stories.release(cluster, deployment)
+    cluster.begin(stories.rollouts(cluster, nodes, deployments, pace))
+    cluster.begin(stories.cron_job(cluster, nodes, workload("CronJob", "payments", "settlement"),
+                                   2 * HOUR))
+    cluster.begin(stories.node_trouble(cluster, nodes))
+    if pace > 1:
+        cluster.begin(stories.blind_autoscaler(cluster, deployments[6]))
+    if incident_at:
+        agent = workload("DaemonSet", "kube-system", "network-agent")
+        cluster.begin(stories.network_upgrade(cluster, nodes, deployments, agent, pace),
+                      incident_at - cluster.now)
+
+
+def build(days):
+    """The clusters by name, with that many days behind them."""
+    now, fleet = time.time(), {}
+    for name, (pace, minutes) in CLUSTERS.items():
+        fleet[name] = Cluster(name, now - days * DAY)
+        _populate(fleet[name], pace, minutes and now + minutes * MINUTE)
+        fleet[name].advance(now)
+    return fleet

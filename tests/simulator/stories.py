@@ -1,0 +1,223 @@
+"""What happens in a cluster: routine work, everyday faults, and one incident."""
+import dataclasses
+import math
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+
+
+@dataclasses.dataclass
+class Workload:
+    reference: dict
+    team: str
+    pod_owner: dict | None = None
+    image: str = ""
+
+    @property
+    def name(self):
+        return self.reference["name"]
+
+    @property
+    def namespace(self):
+        return self.reference["namespace"]
+
+    @property
+    def labels(self):
+        return {"app": self.name, "team": self.team}
+
+
+def _token(cluster, length, alphabet="bcdfghjklmnpqrstvwxz2456789"):
+    return "".join(cluster.rng.choices(alphabet, k=length))
+
+
+class Pod:
+    def __init__(self, cluster, nodes, workload):
+        self.cluster, self.workload, self.node = cluster, workload, cluster.rng.choice(nodes)
+        self.name = f"{workload.pod_owner['name']}-{_token(cluster, 5)}"
+        self.reference = cluster.create("Pod", workload.namespace, self.name, workload.labels,
+                                        workload.pod_owner)
+        self.address = f"10.{cluster.rng.randrange(8, 12)}.{cluster.rng.randrange(255)}.17"
+        cluster.record(workload.pod_owner, "Normal", "SuccessfulCreate",
+                       f"Created pod: {self.name}",
+                       f"{workload.pod_owner['kind'].lower()}-controller", related=self.reference)
+
+    def kubelet(self, type, reason, message, container=True):
+        field = {"fieldPath": f"spec.containers{{{self.workload.name}}}"} if container else {}
+        return self.cluster.record(self.reference | field, type, reason, message, "kubelet",
+                                   self.node["name"])
+
+    def schedule(self):
+        self.cluster.record(self.reference, "Normal", "Scheduled", "Successfully assigned "
+                            f"{self.workload.namespace}/{self.name} to {self.node['name']}",
+                            "default-scheduler")
+        yield 1
+
+    def start(self):
+        image, seconds = self.workload.image, self.cluster.rng.uniform(0.4, 14)
+        self.kubelet("Normal", "Pulling", f'Pulling image "{image}"')
+        yield seconds
+        self.kubelet("Normal", "Pulled", f'Successfully pulled image "{image}" in {seconds:.3f}s')
+        self.kubelet("Normal", "Created", f"Created container: {self.workload.name}")
+        yield 1
+        self.kubelet("Normal", "Started", f"Started container {self.workload.name}")
+        yield 5
+
+    def persist(self, event, every, most):
+        """Repeats an Event at about that interval, a random number of times."""
+        for _ in range(self.cluster.rng.randrange(most // 4, most)):
+            yield every * self.cluster.rng.uniform(0.7, 1.3)
+            self.cluster.repeat(event)
+
+    def stop(self):
+        self.kubelet("Normal", "Killing", f"Stopping container {self.workload.name}")
+        self.cluster.delete(self.reference)
+
+
+def healthy(pod):
+    yield from pod.schedule()
+    yield from pod.start()
+
+
+def slow_to_start(pod):
+    yield from healthy(pod)
+    probe = pod.cluster.rng.choice([
+        f'Readiness probe failed: Get "http://{pod.address}:8080/ready": dial tcp '
+        f"{pod.address}:8080: connect: connection refused",
+        "Readiness probe failed: HTTP probe failed with statuscode: 503",
+        f'Liveness probe failed: Get "http://{pod.address}:8080/live": context deadline exceeded '
+        "(Client.Timeout exceeded while awaiting headers)"])
+    yield from pod.persist(pod.kubelet("Warning", "Unhealthy", probe), 10, 12)
+
+
+def crash_looping(pod):
+    yield from healthy(pod)
+    message = (f"Back-off restarting failed container {pod.workload.name} in pod {pod.name}_"
+               f"{pod.workload.namespace}({pod.reference['uid']})")
+    yield from pod.persist(pod.kubelet("Warning", "BackOff", message), 70, 60)
+
+
+def unschedulable(pod):
+    resource = pod.cluster.rng.choice(["cpu", "memory"])
+    message = (f"0/24 nodes are available: {pod.cluster.rng.randrange(18, 22)} Insufficient "
+               f"{resource}. preemption: 0/24 nodes are available: 24 No preemption victims found "
+               "for incoming pod.")
+    yield from pod.persist(pod.cluster.record(pod.reference, "Warning", "FailedScheduling", message,
+                                              "default-scheduler"), 60, 12)
+    yield from healthy(pod)
+
+
+def missing_secret(pod):
+    yield from pod.schedule()
+    message = (f'MountVolume.SetUp failed for volume "tls" : secret "{pod.workload.name}-tls" '
+               "not found")
+    yield from pod.persist(pod.kubelet("Warning", "FailedMount", message, False), 90, 20)
+    yield from pod.start()
+
+
+def without_network(pod):
+    """The incident's victims. The sandbox id differs each time, so the message keeps changing."""
+    def message():
+        return ("Failed to create pod sandbox: rpc error: code = Unknown desc = failed to setup "
+                f'network for sandbox "{_token(pod.cluster, 64, "0123456789abcdef")}": '
+                "failed to assign an IP address to container")
+
+    yield from pod.schedule()
+    event = pod.kubelet("Warning", "FailedCreatePodSandBox", message(), False)
+    for attempt in range(pod.cluster.rng.randrange(30, 90)):
+        yield pod.cluster.rng.uniform(15, 35)
+        pod.cluster.repeat(event, message() if attempt < 3 else None)
+
+
+def cut_off(pod):
+    yield from healthy(pod)
+    message = (f'Readiness probe failed: Get "http://{pod.address}:8080/ready": dial tcp '
+               f"{pod.address}:8080: connect: no route to host")
+    yield from pod.persist(pod.kubelet("Warning", "Unhealthy", message), 30, 40)
+
+
+FATES = {healthy: 78, slow_to_start: 14, crash_looping: 3, unschedulable: 3, missing_secret: 2}
+
+
+def pod_life(cluster, nodes, workload, fate=None):
+    pod = Pod(cluster, nodes, workload)
+    yield from (fate or cluster.rng.choices(list(FATES), list(FATES.values()))[0])(pod)
+    yield cluster.rng.uniform(10 * MINUTE, 3 * HOUR)
+    pod.stop()
+
+
+def release(cluster, workload):
+    """Gives a Deployment a new ReplicaSet and image."""
+    if workload.pod_owner:
+        cluster.delete(workload.pod_owner)
+    workload.image = f"registry.example/{workload.name}:2.{cluster.rng.randrange(10, 60)}.0"
+    workload.pod_owner = cluster.create(
+        "ReplicaSet", workload.namespace, f"{workload.name}-{_token(cluster, 10, '456789bcdf')}",
+        workload.labels, workload.reference)
+
+
+def rollouts(cluster, nodes, workloads, pace):
+    """Deploys and scale-ups, more of them by day than by night."""
+    while True:
+        daylight = 1 + 0.6 * math.sin(2 * math.pi * (cluster.now % DAY - 7 * HOUR) / DAY)
+        yield cluster.rng.expovariate(pace * daylight / (20 * MINUTE))
+        workload, replicas = cluster.rng.choice(workloads), cluster.rng.randrange(1, 4)
+        if cluster.rng.random() < 0.3:
+            release(cluster, workload)
+        cluster.record(workload.reference, "Normal", "ScalingReplicaSet", "Scaled up replica set "
+                       f"{workload.pod_owner['name']} from 2 to {2 + replicas}",
+                       "deployment-controller", related=workload.pod_owner)
+        for index in range(replicas):
+            cluster.begin(pod_life(cluster, nodes, workload), 1 + 8 * index)
+
+
+def cron_job(cluster, nodes, workload, every):
+    while True:
+        yield every - cluster.now % every + 1
+        job = cluster.create("Job", workload.namespace, f"{workload.name}-{int(cluster.now // 60)}",
+                             workload.labels, workload.reference)
+        cluster.record(workload.reference, "Normal", "SuccessfulCreate",
+                       f"Created job {job['name']}", "cronjob-controller", related=job)
+        pod = Pod(cluster, nodes, dataclasses.replace(workload, pod_owner=job))
+        yield from healthy(pod)
+        yield cluster.rng.uniform(20, 200)
+        outcome = "Normal", "Completed", "Job completed"
+        if cluster.rng.random() < 0.1:
+            outcome = ("Warning", "BackoffLimitExceeded",
+                       "Job has reached the specified backoff limit")
+        cluster.record(job, *outcome, "job-controller")
+        cluster.delete(pod.reference)
+        cluster.delete(job)
+
+
+def node_trouble(cluster, nodes):
+    while True:
+        yield cluster.rng.expovariate(1 / (10 * HOUR))
+        node = cluster.rng.choice(nodes)
+        cluster.record(node, "Warning", "EvictionThresholdMet",
+                       "Attempting to reclaim ephemeral-storage", "kubelet", node["name"])
+        for state in ("NodeHasDiskPressure", "NodeHasNoDiskPressure"):
+            cluster.record(node, "Normal", state, f"Node {node['name']} status is now: {state}",
+                           "kubelet", node["name"])
+            yield cluster.rng.uniform(5 * MINUTE, 20 * MINUTE)
+
+
+def blind_autoscaler(cluster, workload):
+    """The chronic Warning that every fleet has learned to live with."""
+    scaler = cluster.create("HorizontalPodAutoscaler", workload.namespace, workload.name,
+                            workload.labels)
+    event = cluster.record(scaler, "Warning", "FailedGetResourceMetric", "failed to get cpu "
+                           f"utilization: missing request for cpu in container {workload.name}",
+                           "horizontal-pod-autoscaler")
+    while True:
+        yield 5 * MINUTE
+        cluster.repeat(event)
+
+
+def network_upgrade(cluster, nodes, workloads, agent, pace):
+    """The incident: after a new network agent rolls out, pods get no address."""
+    for _ in range(3):
+        cluster.begin(pod_life(cluster, nodes, agent, healthy))
+        yield 15
+    while True:
+        fate = without_network if cluster.rng.random() < 0.7 else cut_off
+        cluster.begin(pod_life(cluster, nodes, cluster.rng.choice(workloads[:5]), fate))
+        yield cluster.rng.expovariate(pace / (5 * MINUTE))

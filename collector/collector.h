@@ -1,0 +1,88 @@
+/* Watches clusters on one thread of its own, and hands what they report to a sink.
+ *
+ * Every function may be called from any thread between collector_start and collector_free. Call
+ * curl_global_init and ignore SIGPIPE first. To shut down: collector_stop, stop the sink (which
+ * finishes every batch), end the threads that may still call in, then collector_free. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "collector/settings.h"
+#include "core/batch.h"
+#include "core/error.h"
+#include "core/filter.h"
+
+struct collector;
+
+/* Gives the saved positions of a cluster, allocated in `arena`. It may block: it is never called
+ * on the collector's loop. */
+struct position_source {
+    int (*load)(void *context, const char *cluster, struct arena *arena,
+                struct watch_position **positions, size_t *count, struct error *err);
+    void *context;
+};
+
+/* Starts with no clusters. Raises the limit on open files as far as it may. */
+struct collector *collector_start(struct sink sink, struct position_source positions,
+                                  struct error *err);
+/* Offers each watch's last position, ends the loop and fails all who wait. It does not wait for
+ * room in the sink. */
+void collector_stop(struct collector *collector);
+/* Accepts NULL. The sink must have finished every batch that it took. */
+void collector_free(struct collector *collector);
+
+/* Reads the kubeconfigs, and starts, restarts and stops clusters to match, leaving the unchanged
+ * ones alone. On return a removed cluster offers nothing more. On an error nothing changes; it is
+ * ERROR_NOT_FOUND when there is no kubeconfig at all, else ERROR_INVALID. One call at a time. */
+int collector_load(struct collector *collector, const struct collector_settings *settings,
+                   struct error *err);
+/* Checks settings and kubeconfigs as collector_load does, without a collector. */
+int collector_validate(const struct collector_settings *settings, struct error *err);
+/* Whether a file or folder that the last collector_load read, or tried to, has changed since. It
+ * costs a stat for each. */
+bool collector_files_changed(struct collector *collector);
+/* The configured clusters, allocated in `arena`. */
+struct string_list collector_names(struct collector *collector, struct arena *arena);
+bool collector_has_cluster(struct collector *collector, const char *cluster);
+
+struct cluster_lease {
+    const char *cluster;
+    int64_t lease; /* copied into each batch */
+};
+
+/* From now on runs only these of the configured clusters; until the first call, all run under lease
+ * 0. A cluster that is new here, or whose lease differs, resumes from its saved positions. One that
+ * is left out has stopped on return, and offers nothing more. May precede collector_load. */
+void collector_assign(struct collector *collector, const struct cluster_lease *leases,
+                      size_t count);
+
+/* Says that the sink has room again. Never blocks. */
+void collector_wake(struct collector *collector);
+
+/* Whether each running cluster has synced or failed once, and the sink has committed that. */
+bool collector_ready(struct collector *collector);
+
+/* Waits until all that the cluster holds now is committed or, unless `resource_version` is NULL or
+ * "", that version is. Calls share lists, at most one a second for a cluster. `deadline` is a time
+ * of monotonic_millis(). Errors: ERROR_DEADLINE, with the cluster's own trouble if it has any;
+ * ERROR_NOT_FOUND if the cluster is not configured; ERROR_UNAVAILABLE if it is not assigned here or
+ * the collector stops; ERROR_INVALID for a version that is no number. */
+int collector_sync(struct collector *collector, const char *cluster, const char *resource_version,
+                   int64_t deadline, struct error *err);
+/* The same for a cluster of mode `agent`: the wish travels in the reply to its next push. */
+int collector_sync_agent(struct collector *collector, const char *cluster, int64_t deadline,
+                         struct error *err);
+
+/* Totals since the start, for watched clusters and for those that were pushed to. */
+struct cluster_counters {
+    const char *cluster;
+    int64_t relists;
+    int64_t skipped; /* items and frames that could not be read */
+    int64_t dropped; /* reports that matched a drop filter */
+};
+
+/* Allocated in `arena`. */
+struct cluster_counters *collector_counters(struct collector *collector, struct arena *arena,
+                                            size_t *count);

@@ -1,0 +1,22 @@
+/* What --drop and --redact do to a report before it is stored or pushed. A screen never changes,
+ * so any thread may use it; it is freed with its last reference. NULL lets everything through. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/error.h"
+#include "core/filter.h"
+#include "core/report.h"
+
+struct screen;
+
+/* Takes filters such as `type=Normal&reason=Pulled`, and PCRE2 patterns. The error is
+ * ERROR_INVALID and quotes the one at fault. */
+struct screen *screen_new(const struct string_list *drops, const struct string_list *redactions,
+                          struct error *err);
+struct screen *screen_retain(struct screen *screen);
+void screen_release(struct screen *screen);
+
+/* Redacts and seals a freshly decoded report; new strings go in `arena`. False: drop it. */
+bool screen_admit(const struct screen *screen, const char *cluster, struct report *report,
+                  struct arena *arena);

@@ -1,0 +1,36 @@
+/* Which clusters to watch, and how. Whoever is given settings copies what it needs of them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/filter.h"
+
+/* An entry under `clusters:` in the configuration file. */
+struct cluster_entry {
+    const char *name;              /* NULL or "": the context's */
+    const char *context;           /* NULL or "": the same as the name */
+    struct string_list namespaces; /* none: as for every cluster */
+};
+
+struct collector_settings {
+    bool no_watch;                  /* no clusters at all; pushes are still screened */
+    struct string_list kubeconfigs; /* files and folders; none: as kubectl, else in-cluster */
+    struct string_list contexts;    /* globs; none: all */
+    struct string_list namespaces;  /* none: all */
+    const struct cluster_entry *clusters;
+    size_t cluster_count;
+    /* Unless NULL, watch one cluster under this name: the only context chosen, or the current. */
+    const char *single_name;
+
+    int64_t watch_timeout; /* milliseconds */
+    int64_t resync;        /* milliseconds; 0: never */
+
+    struct string_list drops;      /* filters, as text */
+    struct string_list redactions; /* regular expressions */
+
+    bool metadata;                          /* learn owners and labels */
+    struct string_list metadata_namespaces; /* none: wherever Events are watched */
+    const char *metadata_selector;          /* a label selector; NULL or "": all */
+};

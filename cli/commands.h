@@ -1,0 +1,30 @@
+/* The commands. Each file in cli/ that implements one defines its descriptor, and commands.c lists
+ * them all. */
+#pragma once
+
+#include "cli/options.h"
+
+/* Exit statuses besides EXIT_SUCCESS and EXIT_FAILURE. */
+enum { EXIT_USAGE = 2, EXIT_MATCHED = 3 };
+
+struct command {
+    const char *name;
+    unsigned options;      /* its FOR_ bit, or 0 with no options */
+    const char *arguments; /* as the usage line shows them, or NULL when it takes none */
+    const char *summary;   /* one sentence */
+    /* Returns the exit status, or -1 with `err` filled: main then reports it, and exits 2 for
+     * ERROR_INVALID and 1 otherwise. The log and libcurl are set up and SIGPIPE is ignored. */
+    int (*run)(const struct options *options, struct error *err);
+};
+
+extern const struct command version_command;
+
+/* Ends with NULL. */
+extern const struct command *const commands[];
+
+/* Fails with ERROR_INVALID. */
+const struct command *command_find(const char *name, struct error *err);
+
+/* These print on standard output. */
+void print_overview(void);
+void print_command_help(const struct command *command);

@@ -1,0 +1,102 @@
+#include <stddef.h>
+
+#include "cli/options.h"
+
+#define AT(field) offsetof(struct options, field)
+
+/* `check` takes all that `serve` does, so that it can be run with the same words. */
+enum {
+    SERVING = FOR_SERVE | FOR_CHECK,
+    WATCHING = SERVING | FOR_AGENT,
+    STORING = SERVING | FOR_IMPORT,
+    READING = FOR_QUERY | FOR_TAIL,
+    CALLING = READING | FOR_IMPORT | FOR_AGENT,
+};
+
+const struct option_spec option_table[] = {
+    { "cluster", OPTION_TEXT, AT(cluster), FOR_IMPORT | FOR_AGENT, "NAME", NULL,
+      "The name under which the Events are stored." },
+    { "kubeconfig", OPTION_PATHS, AT(kubeconfigs), WATCHING, "FILE", NULL,
+      "A kubeconfig, or a folder of them. Without it: as kubectl, else in-cluster." },
+    { "context", OPTION_NAMES, AT(contexts), WATCHING, "GLOB", NULL,
+      "Watch only the contexts that match." },
+    { "namespace", OPTION_NAMES, AT(namespaces), WATCHING, "NS", NULL,
+      "Watch only this namespace, for which a namespaced Role is enough." },
+    { "no-watch", OPTION_SWITCH, AT(no_watch), SERVING, NULL, NULL,
+      "Serve stored and pushed data only." },
+    { "no-metadata", OPTION_SWITCH, AT(no_metadata), WATCHING, NULL, NULL,
+      "Do not look up owners and labels; infer workloads from names." },
+    { "metadata-namespace", OPTION_NAMES, AT(metadata_namespaces), WATCHING, "NS", NULL,
+      "Look up owners and labels only in this namespace." },
+    { "metadata-selector", OPTION_TEXT, AT(metadata_selector), WATCHING, "SELECTOR", NULL,
+      "Look up owners and labels only of the objects that match this label selector." },
+    { "watch-timeout", OPTION_DURATION, AT(watch_timeout), WATCHING, "DURATION", "3m",
+      "How long one watch lasts. One still open 10 seconds later is taken for dead.", 1 },
+    { "resync", OPTION_DURATION, AT(resync), WATCHING, "DURATION", "30m",
+      "How often to list all Events again; 0 turns it off." },
+    { "drop", OPTION_LINES, AT(drop), WATCHING | FOR_IMPORT, "FILTER", NULL,
+      "Tally the reports that match instead of storing them." },
+    { "redact", OPTION_LINES, AT(redact), WATCHING | FOR_IMPORT, "REGEX", NULL,
+      "Replace matches in messages before they are stored or pushed." },
+
+    { "db", OPTION_PATH, AT(db), STORING | FOR_BACKUP, "PATH", "tidemark.db",
+      "The SQLite file, or a postgresql:// URL." },
+    { "ttl", OPTION_DURATION, AT(ttl), STORING, "DURATION", "30d",
+      "How long a series is kept after its last new occurrence arrived.", 1 },
+    { "normal-ttl", OPTION_DURATION, AT(normal_ttl), STORING, "DURATION", NULL,
+      "The same for series of type Normal. Without it: as --ttl.", 1 },
+    { "max-size", OPTION_SIZE, AT(max_size), STORING, "SIZE", "10GiB",
+      "Past this size, the finished series closest to expiry are evicted.", 1 },
+    { "finish-after", OPTION_DURATION, AT(finish_after), STORING, "DURATION", "6m",
+      "The silence after which a series is finished.", 1 },
+
+    { "listen", OPTION_TEXT, AT(listen), SERVING, "HOST:PORT", "127.0.0.1:9410",
+      "The address to serve on." },
+    { "external-url", OPTION_TEXT, AT(external_url), SERVING, "URL", NULL,
+      "Where people reach the page: used in links, and accepted as Host and Origin." },
+    { "tls-cert", OPTION_PATH, AT(tls_cert), SERVING, "FILE", NULL,
+      "A PEM certificate chain. With --tls-key, it turns on HTTPS." },
+    { "tls-key", OPTION_PATH, AT(tls_key), SERVING, "FILE", NULL, "The certificate's PEM key." },
+    { "allow-anonymous", OPTION_SWITCH, AT(allow_anonymous), SERVING, NULL, NULL,
+      "Listen beyond loopback although no access rules are configured." },
+    { "query-timeout", OPTION_DURATION, AT(query_timeout), SERVING, "DURATION", "10s",
+      "How long one query may run.", 1 },
+    { "max-connections", OPTION_NUMBER, AT(max_connections), SERVING, "N", "2048",
+      "The most HTTP connections at a time.", 1 },
+    { "max-streams", OPTION_NUMBER, AT(max_streams), SERVING, "N", "1024",
+      "The most live streams, watches and exports at a time.", 1 },
+    { "metrics-max-label-sets", OPTION_NUMBER, AT(metrics_max_label_sets), SERVING, "N", "20000",
+      "Past this many label sets, namespace, reason and kind become \"other\"." },
+    { "scrape-interval", OPTION_DURATION, AT(scrape_interval), SERVING, "DURATION", "30s",
+      "How long a new counter shows 0, so that Prometheus sees it rise." },
+
+    { "server", OPTION_TEXT, AT(server), CALLING, "URL", "http://127.0.0.1:9410",
+      "The Tidemark server." },
+    { "token-file", OPTION_PATH, AT(token_file), CALLING, "FILE", NULL,
+      "A file that holds the bearer token." },
+    { "ca-file", OPTION_PATH, AT(ca_file), CALLING, "FILE", NULL,
+      "Trust only these PEM certificates for the server." },
+    { "output", OPTION_CHOICE, AT(output), READING, "table|wide|json|jsonl|csv", "table",
+      "How results are printed.", 0, 'o' },
+    { "by", OPTION_TEXT, AT(by), FOR_QUERY, "KEYS", NULL,
+      "Group occurrences by these filter keys, such as reason,pattern." },
+    { "sort", OPTION_CHOICE, AT(sort), FOR_QUERY, "last_seen|first_seen|count|clusters", NULL,
+      "The order. Without it: series by last_seen, groups by count." },
+    { "limit", OPTION_NUMBER, AT(limit), FOR_QUERY, "N", "0",
+      "Print at most this many rows; 0 prints all." },
+    { "sync", OPTION_SWITCH, AT(sync), FOR_QUERY, NULL, NULL,
+      "First wait until all that the clusters hold now is stored." },
+    { "sync-timeout", OPTION_DURATION, AT(sync_timeout), FOR_QUERY, "DURATION", "30s",
+      "How long --sync waits for each cluster.", 1 },
+    { "fail-on-match", OPTION_SWITCH, AT(fail_on_match), FOR_QUERY, NULL, NULL,
+      "Exit 3 on a match, and 1 on an unknown cluster or an unrecovered gap." },
+
+    { "config", OPTION_PATH, AT(config), FOR_ALL, "FILE", NULL, "A YAML file of settings." },
+    { "log-format", OPTION_CHOICE, AT(log_format), FOR_ALL, "text|json", "text",
+      "The form of the log on standard error." },
+    { "log-level", OPTION_CHOICE, AT(log_level), FOR_ALL, "debug|info|warn|error", "info",
+      "The least that is logged." },
+};
+
+const size_t option_count = COUNT_OF(option_table);
+_Static_assert(COUNT_OF(option_table) <= OPTION_LIMIT, "raise OPTION_LIMIT");

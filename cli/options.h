@@ -1,0 +1,135 @@
+/* The settings of every command. One table drives flags, variables, the configuration file, --help,
+ * completion and the man page. Options own their strings; once loaded they are only read. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/document.h"
+#include "core/error.h"
+#include "core/filter.h"
+#include "core/memory.h"
+
+/* Which commands take an option. */
+enum {
+    FOR_SERVE = 1 << 0,
+    FOR_IMPORT = 1 << 1,
+    FOR_AGENT = 1 << 2,
+    FOR_QUERY = 1 << 3,
+    FOR_TAIL = 1 << 4,
+    FOR_CHECK = 1 << 5,
+    FOR_BACKUP = 1 << 6,
+    FOR_ALL = (1 << 7) - 1,
+};
+
+/* Where a value came from. Each beats those before it. */
+enum option_origin { ORIGIN_DEFAULT, ORIGIN_FILE, ORIGIN_VARIABLE, ORIGIN_FLAG };
+
+enum { OPTION_LIMIT = 64 };
+
+/* Durations are whole seconds and sizes are bytes. Text with no default is NULL when not given. */
+struct options {
+    struct arena arena;
+    unsigned command;             /* one FOR_ bit */
+    struct string_list words;     /* the command line after the command, to load again from */
+    struct string_list arguments; /* those of the words that are not flags */
+    bool help;
+
+    const char *config;
+    const char *log_format;
+    const char *log_level;
+
+    struct string_list kubeconfigs;
+    struct string_list contexts;
+    struct string_list namespaces;
+    bool no_watch;
+    bool no_metadata;
+    struct string_list metadata_namespaces;
+    const char *metadata_selector;
+    int64_t watch_timeout;
+    int64_t resync;
+    struct string_list drop;
+    struct string_list redact;
+
+    const char *db; /* may hold a password */
+    int64_t ttl;
+    int64_t normal_ttl; /* equal to ttl unless given */
+    int64_t max_size;
+    int64_t finish_after;
+
+    const char *listen;
+    const char *external_url;
+    const char *tls_cert;
+    const char *tls_key;
+    bool allow_anonymous;
+    int64_t query_timeout;
+    int64_t max_connections;
+    int64_t max_streams;
+    int64_t metrics_max_label_sets;
+    int64_t scrape_interval;
+
+    const char *cluster;
+    const char *server;
+    const char *token_file;
+    const char *ca_file;
+    const char *output;
+    const char *by;
+    const char *sort;
+    int64_t limit;
+    bool sync;
+    int64_t sync_timeout;
+    bool fail_on_match;
+
+    /* The configuration file's sections as they were written, or NULL. Paths in them are relative
+     * to the file: file_beside(arena, config, path). */
+    struct document file;
+    json_t *clusters;
+    json_t *access;
+    json_t *notify;
+
+    enum option_origin origins[OPTION_LIMIT];
+};
+
+enum option_type {
+    OPTION_SWITCH,   /* bool */
+    OPTION_TEXT,     /* const char *, as are the next two */
+    OPTION_PATH,     /* relative to the file that names it */
+    OPTION_CHOICE,   /* one of the placeholder's words, which `|` separates */
+    OPTION_NUMBER,   /* int64_t, as are the next two */
+    OPTION_DURATION, /* in seconds */
+    OPTION_SIZE,     /* in bytes */
+    OPTION_NAMES, /* struct string_list, as are the next two; commas separate them in a variable */
+    OPTION_PATHS, /* commas or colons separate them in a variable */
+    OPTION_LINES, /* only line breaks separate them in a variable */
+};
+
+struct option_spec {
+    const char *name; /* "finish-after" */
+    enum option_type type;
+    size_t offset; /* in struct options */
+    unsigned commands;
+    const char *placeholder; /* NULL for a switch */
+    const char *fallback;    /* the default as a user would write it, or NULL */
+    const char *help;
+    int64_t minimum;
+    char letter; /* of the short flag, or 0 */
+};
+
+extern const struct option_spec option_table[];
+extern const size_t option_count;
+
+/* Fills `options` from the words after the command's name, the environment and the file. Errors are
+ * ERROR_INVALID and name the option. Call options_free afterwards, also when it failed. */
+int options_load(struct options *options, unsigned command, const struct string_list *words,
+                 struct error *err);
+void options_free(struct options *options);
+
+/* `name` is the flag's, such as "server". */
+enum option_origin options_origin(const struct options *options, const char *name);
+/* Whether both hold the same value for an option. */
+bool options_agree(const struct options *a, const struct options *b,
+                   const struct option_spec *spec);
+bool option_repeats(const struct option_spec *spec);
+/* Appends the option's variable, such as TIDEMARK_FINISH_AFTER. */
+void option_add_variable_name(struct buffer *out, const struct option_spec *spec);

@@ -1,0 +1,57 @@
+#include "cli/settings.h"
+
+#include "core/section.h"
+
+struct cluster_reader {
+    struct arena *arena;
+    struct cluster_entry *entries;
+    size_t count;
+};
+
+static int read_cluster(void *context, json_t *item, struct error *err)
+{
+    static const char *const keys[] = { "name", "context", "namespaces", NULL };
+    struct cluster_reader *reader = context;
+    struct cluster_entry *entry = &reader->entries[reader->count++];
+    if (section_check(item, keys, err) < 0 ||
+        section_text(item, "name", reader->arena, &entry->name, err) < 0 ||
+        section_text(item, "context", reader->arena, &entry->context, err) < 0 ||
+        section_texts(item, "namespaces", reader->arena, &entry->namespaces, err) < 0)
+        return -1;
+    if (!entry->name && !entry->context)
+        return error_set(err, ERROR_INVALID, "needs a name or a context");
+    return 0;
+}
+
+int settings_for_collector(const struct options *options, struct arena *arena,
+                           struct collector_settings *settings, struct error *err)
+{
+    size_t size = (json_array_size(options->clusters) + 1) * sizeof(struct cluster_entry);
+    struct cluster_reader reader = { arena, arena_alloc(arena, size), 0 };
+    if (section_each(options->clusters, "clusters", read_cluster, &reader, err) < 0)
+        return error_prefix(err, "%s", options->config);
+    *settings = (struct collector_settings){
+        .no_watch = options->no_watch,
+        .kubeconfigs = options->kubeconfigs,
+        .contexts = options->contexts,
+        .namespaces = options->namespaces,
+        .clusters = reader.entries,
+        .cluster_count = reader.count,
+        .watch_timeout = options->watch_timeout * 1000,
+        .resync = options->resync * 1000,
+        .drops = options->drop,
+        .redactions = options->redact,
+        .metadata = !options->no_metadata,
+        .metadata_namespaces = options->metadata_namespaces,
+        .metadata_selector = options->metadata_selector,
+    };
+    return 0;
+}
+
+struct store_limits settings_for_store(const struct options *options)
+{
+    return (struct store_limits){ .ttl = options->ttl,
+                                  .normal_ttl = options->normal_ttl,
+                                  .finish_after = options->finish_after,
+                                  .max_size = options->max_size };
+}

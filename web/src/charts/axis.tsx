@@ -1,0 +1,36 @@
+import { roundStep } from "../api/buckets";
+import { clockTime, day, zoneOffset } from "../format";
+import type { Span } from "../state/range";
+
+/** At most `most` round times inside a span, in the chosen zone. */
+export function ticks({ from, to }: Span, most: number) {
+  const step = roundStep(to - from, Math.max(most, 2));
+  const found: { time: number; label: string }[] = [];
+  for (let wall = Math.ceil((from + zoneOffset(from)) / step) * step; ; wall += step) {
+    const time = wall - zoneOffset(wall - zoneOffset(wall));
+    if (time > to) return found;
+    found.push({ time, label: wall % 86400 ? clockTime(time, step < 60) : day(time) });
+  }
+}
+
+/** How far along an axis a time lies, from 0 to 100. */
+export const percent = (axis: Span, time: number) =>
+  Math.min(Math.max((100 * (time - axis.from)) / (axis.to - axis.from), 0), 100);
+
+/** The style that lays an element over part of an axis; --least is its smallest width. */
+export const placed = (axis: Span, { from, to }: Span) => ({
+  left: `min(${percent(axis, from)}%, 100% - var(--least, 0px))`,
+  width: `max(${percent(axis, to) - percent(axis, from)}%, var(--least, 0px))`,
+});
+
+export const Axis = ({ axis }: { axis: Span }) => (
+  <div class="axis" aria-hidden="true">
+    {ticks(axis, 8)
+      .filter(({ time }) => Math.abs(percent(axis, time) - 50) < 46)
+      .map(({ time, label }) => (
+        <span key={time} style={{ left: `${percent(axis, time)}%` }}>
+          {label}
+        </span>
+      ))}
+  </div>
+);

@@ -1,0 +1,142 @@
+import { useContext } from "preact/hooks";
+import { token } from "../api/client";
+import type { Cluster, Identity } from "../api/types";
+import { number, plural } from "../format";
+import { without } from "../state/filters";
+import { useObservable } from "../state/observable";
+import { link, route, type View } from "../state/route";
+import { themeChoice } from "../state/theme";
+import { Icon, type IconName } from "../ui/Icon";
+import { Dropdown } from "../ui/Popover";
+import { allProblemsLink } from "../views/Problem";
+import { SHORTCUTS } from "./keyboard";
+import { Session } from "./session";
+
+const TABS: [View, string][] = [
+  ["problems", "Problems"],
+  ["series", "Series"],
+  ["timeline", "Timeline"],
+  ["clusters", "Clusters"],
+];
+const THEMES = { "": "System", light: "Light", dark: "Dark" };
+
+function coverage(clusters: Cluster[]): [tone: string, IconName, string] {
+  const expected = clusters.filter(({ mode, state }) => mode !== "import" && state !== "retired");
+  if (!expected.length) {
+    const stored = clusters.length ? ` · ${number(clusters.length)} stored` : "";
+    return ["", "info", `No clusters watched${stored}`];
+  }
+  const watching = expected.filter(({ state }) => state === "watching").length;
+  const text = `${number(watching)} of ${plural(expected.length, "cluster")} watching`;
+  if (watching === expected.length) return ["good", "check", text];
+  return expected.some(({ state }) => state === "failing")
+    ? ["bad", "error", text]
+    : ["pending", "clock", text];
+}
+
+function Coverage({ unknown }: { unknown: boolean }) {
+  const { clusters } = useContext(Session);
+  const [tone, icon, text]: ReturnType<typeof coverage> = unknown
+    ? ["bad", "error", "Coverage unknown"]
+    : clusters
+      ? coverage(clusters)
+      : ["", "clock", "Checking clusters…"];
+  const filters = without(route.value.filters, "cluster");
+  return (
+    <a class={`coverage push ${tone}`} href={link({ view: "clusters", filters })}>
+      <Icon name={icon} />
+      <span aria-live="polite">{text}</span>
+    </a>
+  );
+}
+
+function Menu({ identity, close }: { identity?: Identity; close: () => void }) {
+  const { openImport } = useContext(Session);
+  const chosen = useObservable(themeChoice);
+  const signOut = () => {
+    token.set("");
+    location.reload();
+  };
+  return (
+    <>
+      {openImport && (
+        <button
+          type="button"
+          class="action"
+          onClick={() => {
+            close();
+            openImport([]);
+          }}
+        >
+          <Icon name="upload" /> Import a dump…
+        </button>
+      )}
+      <fieldset class="segments">
+        <legend>Theme</legend>
+        {Object.entries(THEMES).map(([value, label]) => (
+          <button
+            key={value}
+            type="button"
+            aria-pressed={value === chosen}
+            onClick={() => themeChoice.set(value)}
+          >
+            {label}
+          </button>
+        ))}
+      </fieldset>
+      <dl class="shortcuts">
+        {SHORTCUTS.map(([keys, effect]) => (
+          <div key={keys}>
+            <dt>{effect}</dt>
+            <dd>
+              {keys?.split(" ").map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dd>
+          </div>
+        ))}
+      </dl>
+      {identity && (
+        <p class="popover-title">
+          Tidemark {identity.version} · {identity.name} ({identity.role})
+        </p>
+      )}
+      {token.value && (
+        <button type="button" class="action" onClick={signOut}>
+          <Icon name="close" /> Forget the token
+        </button>
+      )}
+    </>
+  );
+}
+
+export function Header({ identity, unknown }: { identity?: Identity; unknown: boolean }) {
+  const inProblem = route.value.view === "problem";
+  const current = inProblem ? "problems" : route.value.view;
+  return (
+    <header class="header">
+      <a
+        class="brand"
+        href={link({ view: "problems", filters: [], since: null, until: null, series: null })}
+      >
+        <img src="icon.svg" alt="" width="22" height="22" />
+        <span>Tidemark</span>
+      </a>
+      <nav aria-label="Views">
+        {TABS.map(([view, label]) => (
+          <a
+            key={view}
+            href={inProblem && view === "problems" ? allProblemsLink() : link({ view })}
+            aria-current={view === current ? "page" : undefined}
+          >
+            {label}
+          </a>
+        ))}
+      </nav>
+      <Coverage unknown={unknown} />
+      <Dropdown label="Menu" face={<Icon name="more" />}>
+        {(close) => <Menu identity={identity} close={close} />}
+      </Dropdown>
+    </header>
+  );
+}

@@ -1,0 +1,46 @@
+import { link, navigate, route, visit } from "../state/route";
+import { allProblemsLink } from "../views/Problem";
+
+export const SHORTCUTS = [
+  ["/", "Filter"],
+  ["j k", "Next and previous row"],
+  ["Enter", "Open the row"],
+  ["Esc", "Close, or go back up"],
+];
+
+/** Moves the real focus, so that Enter and screen readers need nothing more. */
+function moveRow(step: number) {
+  const rows = [...document.querySelectorAll<HTMLElement>("main .row-link")];
+  const focused = rows.indexOf(document.activeElement as HTMLElement);
+  const current =
+    focused >= 0 ? focused : rows.findIndex((row) => row.hasAttribute("aria-current"));
+  const top = document.querySelector("main")?.getBoundingClientRect().top ?? 0;
+  const next =
+    current >= 0 ? rows[current + step] : rows.find((row) => row.getBoundingClientRect().top > top);
+  if (!next) return;
+  next.focus({ preventScroll: true });
+  next.closest("tr")?.scrollIntoView({ block: "nearest" });
+  if (route.value.series && next.dataset.series) visit(link({ series: next.dataset.series }), true);
+}
+
+function goUp() {
+  if (route.value.series) navigate({ series: null });
+  else if (route.value.view === "problem") visit(allProblemsLink());
+  else (document.activeElement as HTMLElement | null)?.blur();
+}
+
+const ACTIONS = new Map([
+  ["/", () => document.getElementById("filter")?.focus()],
+  ["j", () => moveRow(1)],
+  ["k", () => moveRow(-1)],
+  ["Escape", goUp],
+]);
+
+export function onShortcut(event: KeyboardEvent) {
+  const action = ACTIONS.get(event.key);
+  const busy = "input:not([type=checkbox]), select, dialog, [role=dialog]";
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  if ((event.target as Element).closest(busy)) return;
+  event.preventDefault();
+  action();
+}

@@ -1,0 +1,78 @@
+import type { Params } from "../api/query";
+
+/** The API's filter keys, in the order in which they are offered, each with what it matches. */
+export const FILTER_KEYS: Record<string, string> = {
+  cluster: "Cluster name; * is a wildcard",
+  namespace: "Namespace of the object",
+  reason: "BackOff, FailedMount, …",
+  type: "Warning or Normal",
+  workload: "Deployment, StatefulSet, CronJob, …",
+  kind: "Kind of the object",
+  name: "Name of the object",
+  node: "Node that the object ran on",
+  label: "Label selector, such as team=payments",
+  source: "Component that reported it",
+  state: "active or finished",
+  pattern: "Message with its variable parts masked",
+  related: "Name of the related object",
+  uid: "Uid of the object",
+  started_after: "Series that began after a time, such as 30m",
+  q: "Words in a message, reason or name",
+};
+
+export const keyOf = (name: string) => name.replace(/!$/, "");
+
+export const isFilter = (name: string) => Object.hasOwn(FILTER_KEYS, keyOf(name));
+
+export const only = (filters: Params, ...keys: string[]) =>
+  filters.filter(([name]) => keys.includes(keyOf(name)));
+
+export const without = (filters: Params, ...keys: string[]) =>
+  filters.filter(([name]) => !keys.includes(keyOf(name)));
+
+/** The value of a key that is included exactly once, without a wildcard. */
+export function singleValue(filters: Params, key: string) {
+  const values = filters.filter(([name]) => name === key).map(([, value]) => value);
+  return values.length === 1 && !values[0]?.includes("*") ? values[0] : undefined;
+}
+
+/** Adds filters, each in place of an equal or opposite one. */
+export const adding = (filters: Params, added: Params): Params => [
+  ...filters.filter(([name, value]) =>
+    added.every(([other, same]) => keyOf(other) !== keyOf(name) || same !== value),
+  ),
+  ...added,
+];
+
+/** Problems are Warnings, unless the filters ask for other types. */
+export const problemFilters = (filters: Params): Params =>
+  only(filters, "type").length ? filters : [...filters, ["type", "Warning"]];
+
+// These values may hold spaces, so they take the rest of what was typed.
+const FREE_TEXT = ["label", "pattern", "q"];
+
+/** Reads `reason=Back`, `reason!=Back` or `reason:Back`. */
+export function parseTerm(text: string): Params[number] | null {
+  const [, key = "", operator, value = ""] = /^(\w+)(!=|=|:(?! ))(.*)$/s.exec(text) ?? [];
+  const name = key.toLowerCase() + (operator === "!=" ? "!" : "");
+  return isFilter(name) ? [name, value] : null;
+}
+
+/** Reads what was typed into the filter bar: terms apart by spaces or &, and words to search for. */
+export function parseFilters(text: string): Params {
+  const filters: Params = [];
+  const words: string[] = [];
+  const input = text.trim();
+  for (const match of input.matchAll(/(?:"[^"]*"|&(?!\w+!?=)|[^\s&])+/g)) {
+    const term = parseTerm(match[0]);
+    if (!term) {
+      words.push(match[0]);
+    } else if (FREE_TEXT.includes(keyOf(term[0]))) {
+      filters.push(parseTerm(input.slice(match.index)) ?? term);
+      break;
+    } else {
+      filters.push([term[0], term[1].replace(/^"(.*)"$/, "$1")]);
+    }
+  }
+  return words.length ? [...filters, ["q", words.join(" ")]] : filters;
+}

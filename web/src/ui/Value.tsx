@@ -1,0 +1,71 @@
+import type { ComponentChildren } from "preact";
+import type { Params } from "../api/query";
+import { adding, without } from "../state/filters";
+import { Observable, useObservable } from "../state/observable";
+import { link, route } from "../state/route";
+import { CopyButton } from "./Copy";
+import { Icon } from "./Icon";
+import { Popover } from "./Popover";
+
+interface ValueProps {
+  /** The filter key. */
+  name: string;
+  value: string;
+  /** The address of its timeline, if it has one. */
+  timeline?: string;
+  /** In long lists, where the keyboard goes from row to row instead. */
+  skipTab?: boolean;
+  children?: ComponentChildren;
+}
+
+const opened = new Observable<(ValueProps & { anchor: HTMLElement }) | null>(null);
+
+export const isValueMenuOpen = () => opened.value !== null;
+
+/** A value that can be clicked to include or exclude it. */
+export const Value = (props: ValueProps) => (
+  <button
+    type="button"
+    class="value"
+    title={`${props.name}: ${props.value}`}
+    aria-haspopup="dialog"
+    tabIndex={props.skipTab ? -1 : undefined}
+    onClick={({ currentTarget: anchor }) =>
+      opened.set(opened.value?.anchor === anchor ? null : { ...props, anchor })
+    }
+  >
+    {props.children ?? (props.value || <span class="muted">(none)</span>)}
+  </button>
+);
+
+/** The one menu that all values share. */
+export function ValueMenu() {
+  const menu = useObservable(opened);
+  if (!menu) return null;
+  const { name, value, timeline, anchor } = menu;
+  const { filters } = route.value;
+  const isLabel = name === "label";
+  const [included, excluded]: [Params, Params] = [
+    adding(isLabel ? filters : without(filters, name), [[name, value]]),
+    adding(filters, [isLabel ? [name, value.replace("=", "!=")] : [`${name}!`, value]]),
+  ];
+  return (
+    <Popover anchor={anchor} label={`Filter by ${name}`} onClose={() => opened.set(null)}>
+      <p class="popover-title">
+        {name} <b>{value || "(none)"}</b>
+      </p>
+      <a class="action" href={link({ filters: included })}>
+        <Icon name="plus" /> Include
+      </a>
+      <a class="action" href={link({ filters: excluded })}>
+        <Icon name="minus" /> Exclude
+      </a>
+      {timeline && (
+        <a class="action" href={timeline}>
+          <Icon name="timeline" /> Timeline
+        </a>
+      )}
+      <CopyButton text={value} label="the value" />
+    </Popover>
+  );
+}

@@ -1,0 +1,106 @@
+import { type Buckets, getBuckets, sum } from "../api/buckets";
+import { getExtent } from "../api/extent";
+import type { Params } from "../api/query";
+import { placed } from "../charts/axis";
+import { BarChart, type Layer } from "../charts/BarChart";
+import { gapClusters } from "../charts/gaps";
+import { duration, moment, number, plural } from "../format";
+import { only } from "../state/filters";
+import { rangeText, resolveRange } from "../state/range";
+import { useResource } from "../state/resource";
+import { link, navigate, route, selectionKey } from "../state/route";
+import { typeClass } from "../ui/Icon";
+import { Value } from "../ui/Value";
+
+const MOST_BARS = 96;
+/** The type is free text, so a cluster can make up any number of them. */
+const MOST_LAYERS = 5;
+
+/** Warnings at the bottom, where their heights can be compared. */
+function layersByType({ lines, size }: Buckets): Layer[] {
+  const rank = ({ tone }: Layer) => ["warning", "normal", "other"].indexOf(tone);
+  const layers = [...lines]
+    .map(([label, counts]) => ({ label, tone: typeClass(label), counts }))
+    .sort((a, b) => rank(a) - rank(b));
+  if (layers.length <= MOST_LAYERS) return layers;
+  const others = layers.filter(({ tone }) => tone === "other");
+  const counts = Array.from({ length: size }, (_, i) => sum(others.map((o) => o.counts[i] ?? 0)));
+  return [
+    ...layers.filter(({ tone }) => tone !== "other"),
+    { label: `${others.length} other types`, tone: "other", counts },
+  ];
+}
+
+/** Marks the time before anything was stored, which must not pass for a quiet one. */
+function BeforeHistory({ buckets, filters }: { buckets: Buckets; filters: Params }) {
+  const clusters = only(filters, "cluster");
+  const { data: extent, outdated } = useResource(
+    `${selectionKey(clusters)} ${buckets.lines.size > 0}`,
+    (signal) => getExtent(clusters, signal),
+    () => false,
+  );
+  if (!extent || outdated || extent.from < buckets.from + buckets.step) return null;
+  const to = Math.floor(extent.from / buckets.step) * buckets.step;
+  return (
+    <span class="before-history" style={placed(buckets, { from: buckets.from, to })}>
+      <span>No history before {moment(extent.from, false)}</span>
+    </span>
+  );
+}
+
+function Legend({ buckets, layers }: { buckets: Buckets; layers: Layer[] }) {
+  const missed = buckets.gaps.filter((gap) => !gap.recovered);
+  return (
+    <div class="legend">
+      {layers.map(({ label, tone, counts }) => (
+        <span key={label}>
+          <span class={`swatch ${tone}`} />
+          {buckets.lines.has(label) ? <Value name="type" value={label} /> : label}
+          <b>{number(sum(counts))}</b>
+        </span>
+      ))}
+      {layers.length === 0 && <span class="muted">No occurrences</span>}
+      {buckets.gaps.length > 0 && (
+        <a class="legend-gaps" href={link({ view: "clusters" })}>
+          <span class={missed.length ? "swatch gap" : "swatch gap recovered"} />
+          <span>
+            {missed.length
+              ? `Not watching ${gapClusters(missed)}`
+              : `${plural(buckets.gaps.length, "gap")}, nothing missed`}
+          </span>
+        </a>
+      )}
+      <span class="legend-hint">{duration(buckets.step)} bars · drag to zoom</span>
+    </div>
+  );
+}
+
+/** Occurrences over time. When it fails, the view beneath it says why. */
+export function Histogram({ filters }: { filters: Params }) {
+  const { data, error, outdated } = useResource(selectionKey(filters), async (signal) =>
+    getBuckets(filters, resolveRange(route.value), ["type"], MOST_BARS, signal),
+  );
+  if (!data) {
+    return (
+      <section class="card histogram placeholder" aria-label="Occurrences over time">
+        {error ? `No histogram. ${error.message}` : "Loading the histogram…"}
+      </section>
+    );
+  }
+  const layers = layersByType(data);
+  const totals = layers.map(({ label, counts }) => `${number(sum(counts))} ${label}`);
+  const beginsEmpty = layers.every(({ counts }) => !counts[0]);
+  return (
+    <section class="card histogram loaded" aria-label="Occurrences over time" aria-busy={outdated}>
+      <Legend buckets={data} layers={layers} />
+      <BarChart
+        buckets={data}
+        layers={layers}
+        label={`Histogram of occurrences: ${totals.join(", ") || "none"}`}
+        onZoom={(span) => navigate(rangeText(span))}
+      >
+        {beginsEmpty && <BeforeHistory buckets={data} filters={filters} />}
+      </BarChart>
+    </section>
+  );
+}

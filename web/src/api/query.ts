@@ -9,4 +9,8 @@ export function params(values: Record<string, string | number | null | undefined
 }
 
 export const encode = (query: Params) =>
-  query.map((pair) => pair.map(encodeURIComponent).join("=").replaceAll("%3A", ":")).join("&");
+  query
+    .map((pair) =>
+      pair.map(encodeURIComponent).join("=").replaceAll("%3A", ":").replaceAll("%2C", ","),
+    )
+    .join("&");

@@ -22,6 +22,13 @@ const INSET = { top: 8, right: 4, bottom: 22, left: 40 };
 const PIXELS_PER_TICK = 90;
 const LEAST_DRAG = 5;
 
+/** The next round number whose half is whole. */
+function roundTop(peak: number) {
+  const unit = 10 ** Math.floor(Math.log10(peak));
+  const steps = unit === 1 ? [2, 4, 6, 8] : [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8];
+  return unit * (steps.find((step) => step * unit >= peak) ?? 10);
+}
+
 function draw(host: HTMLElement, buckets: Buckets, layers: Layer[]) {
   const style = getComputedStyle(host);
   const colour = (name: string) => style.getPropertyValue(`--${name}`);
@@ -35,6 +42,7 @@ function draw(host: HTMLElement, buckets: Buckets, layers: Layer[]) {
   const tops = layers.map((_, depth) =>
     times.map((_, i) => sum(layers.slice(0, depth + 1).map(({ counts }) => counts[i] ?? 0))),
   );
+  const top = roundTop(Math.max(...(tops.at(-1) ?? []), 2));
   const bars = uPlot.paths.bars?.({ align: 1, size: [1, Infinity], gap: 1 });
   const options: uPlot.Options = {
     width: host.clientWidth,
@@ -44,7 +52,7 @@ function draw(host: HTMLElement, buckets: Buckets, layers: Layer[]) {
     legend: { show: false },
     scales: {
       x: { time: false, range: [buckets.from, buckets.to] },
-      y: { range: [0, Math.max(...(tops.at(-1) ?? []), 2)] },
+      y: { range: [0, top] },
     },
     axes: [
       {
@@ -58,8 +66,7 @@ function draw(host: HTMLElement, buckets: Buckets, layers: Layer[]) {
       {
         ...axis,
         size: INSET.left,
-        space: 26,
-        incrs: Array.from({ length: 15 }, (_, i) => [1, 2, 5].map((n) => n * 10 ** i)).flat(),
+        splits: () => [0, top / 2, top],
         grid: { width: 1, stroke: colour("line") },
         ticks: { show: false },
         values: (_, splits) => splits.map(shortNumber),

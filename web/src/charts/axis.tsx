@@ -26,7 +26,7 @@ export const placed = (axis: Span, { from, to }: Span) => ({
 export const Axis = ({ axis }: { axis: Span }) => (
   <div class="axis" aria-hidden="true">
     {ticks(axis, 8)
-      .filter(({ time }) => Math.abs(percent(axis, time) - 50) < 46)
+      .filter(({ time }) => Math.abs(percent(axis, time) - 50) < 47)
       .map(({ time, label }) => (
         <span key={time} style={{ left: `${percent(axis, time)}%` }}>
           {label}

@@ -117,10 +117,11 @@ export function Header({ identity, unknown }: { identity?: Identity; unknown: bo
     <header class="header">
       <a
         class="brand"
+        aria-label="Tidemark"
         href={link({ view: "problems", filters: [], since: null, until: null, series: null })}
       >
         <img src="icon.svg" alt="" width="22" height="22" />
-        <span>Tidemark</span>
+        <span class="wide-only">Tidemark</span>
       </a>
       <nav aria-label="Views">
         {TABS.map(([view, label]) => (

@@ -3,7 +3,15 @@ import { asApiError } from "../api/client";
 import { getExtent } from "../api/extent";
 import { moment, spanText, wallTime, zoneName } from "../format";
 import { now } from "../state/clock";
-import { DEFAULT_SINCE, padded, parseDuration, rangeOrDefault, rangeText } from "../state/range";
+import {
+  DEFAULT_SINCE,
+  padded,
+  parseDuration,
+  parseTime,
+  rangeOrDefault,
+  rangeText,
+  type Span,
+} from "../state/range";
 import { link, navigate, route } from "../state/route";
 import { Icon } from "../ui/Icon";
 import { Dropdown } from "../ui/Popover";
@@ -31,21 +39,23 @@ function rangeLabel() {
   return range.open ? `Since ${moment(range.from, false)}` : spanText(range);
 }
 
+const typed = (time: number) => wallTime(time).replace("T", " ");
+
 function Panel({ close }: { close: () => void }) {
   const { utc } = route.value;
   const [range] = useState(() => rangeOrDefault(route.value));
   const [problem, setProblem] = useState("");
-  const go = (span: { from: number; to: number }) => {
+  const go = (span: Span) => {
     navigate(rangeText(span));
     close();
   };
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const form = new FormData(event.currentTarget as HTMLFormElement);
-    const read = (name: string) =>
-      form.get(name) ? Date.parse(`${form.get(name)}${utc ? "Z" : ""}`) / 1000 : now();
+    const read = (name: string) => parseTime(String(form.get(name)).trim() || "now", !utc);
     const span = { from: read("from"), to: read("to") };
     if (span.from < Math.min(span.to, now())) go(span);
+    else if (Number.isNaN(span.from + span.to)) setProblem(`Write times as ${typed(now())} or 2h.`);
     else setProblem("The range must begin in the past, and before it ends.");
   };
   const showAll = () =>
@@ -73,17 +83,11 @@ function Panel({ close }: { close: () => void }) {
       <form onSubmit={submit}>
         <label key={`from ${utc}`}>
           From
-          <input
-            name="from"
-            type="datetime-local"
-            step="1"
-            required
-            defaultValue={wallTime(range.from)}
-          />
+          <input name="from" autocomplete="off" required defaultValue={typed(range.from)} />
         </label>
         <label key={`to ${utc}`}>
-          To (empty for now)
-          <input name="to" type="datetime-local" step="1" defaultValue={wallTime(range.to)} />
+          To
+          <input name="to" autocomplete="off" defaultValue={range.open ? "now" : typed(range.to)} />
         </label>
         <button type="submit" class="button primary">
           Apply range

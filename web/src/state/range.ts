@@ -1,6 +1,5 @@
 import { ApiError } from "../api/client";
 import { params } from "../api/query";
-import type { Series } from "../api/types";
 import { seconds } from "../format";
 import { now } from "./clock";
 
@@ -33,14 +32,15 @@ export function parseDuration(text: string) {
   );
 }
 
-/** Reads every form of time that the API does; NaN for anything else. */
-function parseTime(text: string) {
+/** Reads every form of time that the API does; NaN for anything else. `local` is for no zone. */
+export function parseTime(text: string, local = false) {
   if (text === "now") return now();
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text) / (Number(text) > 1e11 ? 1000 : 1);
   if (!/^\d{4}-\d\d-\d\d/.test(text)) return now() - parseDuration(text);
   // An unencoded + in a URL arrives as a space.
   const time = text.replace(/(:\d\d(\.\d+)?) (\d\d:?\d\d)$/, "$1+$3").replace(" ", "T");
-  return Date.parse(/T[\d:.]+$/.test(time) ? `${time}Z` : time) / 1000;
+  const full = time.includes("T") ? time : `${time}T00:00`;
+  return Date.parse(/T[\d:.]+$/.test(full) && !local ? `${full}Z` : full) / 1000;
 }
 
 /** The range as of now. Throws an ApiError that names what cannot be read. */
@@ -83,7 +83,7 @@ export function padded({ from, to }: Span, share = 0.03, least = 30): Span {
   return { from: from - margin, to: to + margin };
 }
 
-export const spanOf = (series: Series): Span => ({
-  from: seconds(series.first_seen),
-  to: seconds(series.last_seen),
+export const spanOf = (seen: { first_seen: string; last_seen: string }): Span => ({
+  from: seconds(seen.first_seen),
+  to: seconds(seen.last_seen),
 });

@@ -16,3 +16,10 @@ export function Ago({ at }: { at: string }) {
     </time>
   );
 }
+
+/** The style that sizes a list's columns of times: with a date they need more room. */
+export function timeColumns(items: { first_seen: string }[]) {
+  let earliest = "9999-01-01";
+  for (const { first_seen } of items) if (first_seen < earliest) earliest = first_seen;
+  return { "--time-width": `${Math.max(moment(seconds(earliest)).length - 2, 11)}ch` };
+}

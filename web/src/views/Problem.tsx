@@ -8,13 +8,13 @@ import { GapShades, gapsByCluster } from "../charts/gaps";
 import { Sparkline } from "../charts/Sparkline";
 import { duration, number, plural, seconds } from "../format";
 import { only, problemFilters, without } from "../state/filters";
-import { rangeParams, resolveRange } from "../state/range";
+import { padded, rangeParams, resolveRange, spanOf } from "../state/range";
 import { useResource } from "../state/resource";
 import { link, route, selectionKey } from "../state/route";
 import { Icon } from "../ui/Icon";
 import { Pattern } from "../ui/Pattern";
 import { Loaded } from "../ui/Status";
-import { Ago, Time } from "../ui/Time";
+import { Ago, Time, timeColumns } from "../ui/Time";
 import { Value } from "../ui/Value";
 import { Empty } from "./Empty";
 import { Histogram } from "./Histogram";
@@ -56,9 +56,19 @@ function Summary({ problem }: { problem: ProblemGroup }) {
 /** A lane for each cluster, in the order in which the problem reached them. */
 function Spread({ problem, filters }: { problem: ProblemGroup; filters: Params }) {
   const [all, setAll] = useState(false);
-  const resource = useResource(selectionKey(filters), async (signal) =>
-    getBuckets(filters, resolveRange(route.value), ["cluster"], SPREAD_BARS, signal),
-  );
+  const resource = useResource(selectionKey(filters), async (signal) => {
+    // The axis fits the problem, which may have taken minutes within a range of days.
+    const range = resolveRange(route.value);
+    const { from, to } = padded(spanOf(problem));
+    const fitted = { from: Math.max(from, range.from), to: Math.min(to, range.to), open: false };
+    return getBuckets(
+      filters,
+      fitted.from < fitted.to ? fitted : range,
+      ["cluster"],
+      SPREAD_BARS,
+      signal,
+    );
+  });
   const shown = all ? problem.clusters : problem.clusters.slice(0, ROWS_SHOWN);
   return (
     <section aria-label="Spread">
@@ -70,7 +80,7 @@ function Spread({ problem, filters }: { problem: ProblemGroup; filters: Params }
           const peak = Math.max(...[...buckets.lines.values()].map((line) => Math.max(...line)));
           const gaps = gapsByCluster(buckets.gaps);
           return (
-            <table class="card list spread">
+            <table class="card list spread" style={timeColumns(shown)}>
               <thead>
                 <tr>
                   <th scope="col">Cluster</th>
@@ -177,23 +187,25 @@ function Workloads({ filters }: { filters: Params }) {
 /** One problem: the filters name its reason and pattern. */
 export function Problem() {
   const filters = problemFilters(route.value.filters);
-  const resource = useResource(selectionKey(filters), async (signal) =>
-    getGroups<ProblemGroup>(filters, PROBLEM_KEYS, 1, signal),
-  );
+  const key = selectionKey(filters);
+  const resource = useResource(key, async (signal) => ({
+    key,
+    ...(await getGroups<ProblemGroup>(filters, PROBLEM_KEYS, 1, signal)),
+  }));
   return (
     <>
       <a class="back" href={allProblemsLink()}>
         <Icon name="back" /> All problems
       </a>
       <Loaded resource={resource} what="the problem">
-        {({ items: [problem], gaps }) => {
+        {({ items: [problem], gaps, key: loadedKey }) => {
           if (!problem) return <Empty what="occurrences" filters={filters} gaps={gaps} />;
           const own = [...without(filters, ...PROBLEM_KEYS), ...params(problem.key)];
           return (
             <>
               <Summary problem={problem} />
               <Histogram filters={own} />
-              <div class="side-by-side">
+              <div class="side-by-side" key={loadedKey}>
                 <Spread problem={problem} filters={own} />
                 <Workloads filters={own} />
               </div>

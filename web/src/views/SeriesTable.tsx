@@ -10,7 +10,7 @@ import { Icon, TypeMark } from "../ui/Icon";
 import { isBeingRead } from "../ui/reading";
 import { ObjectValue, StateBadge } from "../ui/SeriesValues";
 import { Loaded } from "../ui/Status";
-import { Ago, Time } from "../ui/Time";
+import { Ago, Time, timeColumns } from "../ui/Time";
 import { Value } from "../ui/Value";
 import { useVisibleRows } from "../ui/virtual";
 import { Empty } from "./Empty";
@@ -143,7 +143,7 @@ export function SeriesTable({ filters }: { filters: Params }) {
         rows.length === 0 ? (
           <Empty what="series" filters={filters} />
         ) : (
-          <section class="series-list" aria-label="Series">
+          <section aria-label="Series" style={timeColumns(rows)}>
             <div class="waiting">
               {(state.waiting > 0 || state.behind) && (
                 <button type="button" class="button primary" onClick={showWaiting}>

@@ -14,7 +14,7 @@ import { route, selectionKey } from "../state/route";
 import { TypeMark, typeClass } from "../ui/Icon";
 import { ObjectValue } from "../ui/SeriesValues";
 import { Loaded } from "../ui/Status";
-import { Time } from "../ui/Time";
+import { Time, timeColumns } from "../ui/Time";
 import { Value } from "../ui/Value";
 import { Empty } from "./Empty";
 import { SeriesLink } from "./SeriesTable";
@@ -103,7 +103,7 @@ function Lanes({ all, axis, gaps }: { all: Series[]; axis: Span; gaps: Gap[] }) 
   const [first, second] = ticks(axis, 8).map(({ time }) => percent(axis, time));
   const grid = { "--grid-from": first ?? 0, "--grid-step": second ? second - (first ?? 0) : 100 };
   return (
-    <table class="card list timeline" style={grid}>
+    <table class="card list timeline" style={{ ...grid, ...timeColumns(all) }}>
       <thead>
         <tr>
           <th scope="col">Object and series</th>

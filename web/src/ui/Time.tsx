@@ -21,5 +21,5 @@ export function Ago({ at }: { at: string }) {
 export function timeColumns(items: { first_seen: string }[]) {
   let earliest = "9999-01-01";
   for (const { first_seen } of items) if (first_seen < earliest) earliest = first_seen;
-  return { "--time-width": `${Math.max(moment(seconds(earliest)).length - 2, 11)}ch` };
+  return { "--time-width": `${Math.max(moment(seconds(earliest)).length * 7.5, 88)}px` };
 }

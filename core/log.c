@@ -8,8 +8,8 @@
 #include "core/text.h"
 #include "core/timestamp.h"
 
-static enum log_level lowest_level = LOG_LEVEL_INFO;
-static bool json_format;
+static _Atomic enum log_level lowest_level = LOG_LEVEL_INFO;
+static _Atomic bool json_format;
 static const char *const level_names[] = { "debug", "info", "warn", "error" };
 
 void log_configure(enum log_level lowest, bool as_json)

@@ -1,5 +1,5 @@
 /* The log, on standard error: one line a record, as text or JSON. Control characters are escaped,
- * so no input can forge a line. Configure before starting threads; then any thread may log. */
+ * so no input can forge a line. Any thread. */
 #pragma once
 
 #include <stdbool.h>

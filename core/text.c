@@ -139,3 +139,10 @@ void text_add_url_encoded(struct buffer *out, const char *text)
             buffer_printf(out, "%%%02X", (unsigned char)*text);
     }
 }
+
+void text_add_object_name(struct buffer *out, const char *kind, const char *name)
+{
+    for (const char *at = kind; *at; at++)
+        buffer_add_char(out, (char)tolower((unsigned char)*at));
+    buffer_printf(out, "%s%s", *kind && *name ? "/" : "", name);
+}

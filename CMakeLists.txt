@@ -10,6 +10,7 @@ option(TIDEMARK_WERROR "Treat warnings as errors" OFF)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(cmake/embed.cmake)
 include(cmake/flags.cmake)
 
 find_package(Threads REQUIRED)
@@ -39,6 +40,7 @@ add_layer(core Threads::Threads PkgConfig::jansson PkgConfig::yaml-0.1 PkgConfig
 add_layer(collector tidemark_core PkgConfig::libcurl PkgConfig::openssl)
 add_layer(store tidemark_core PkgConfig::sqlite3 PkgConfig::libpq)
 add_layer(api tidemark_store PkgConfig::libmicrohttpd PkgConfig::libcurl PkgConfig::openssl)
+embed_file(tidemark_api api/openapi.yaml)
 add_layer(cli tidemark_api tidemark_collector)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/web/CMakeLists.txt)

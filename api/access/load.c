@@ -1,0 +1,159 @@
+#include <stdlib.h>
+
+#include "api/access/rules.h"
+#include "core/file.h"
+#include "core/secret.h"
+#include "core/section.h"
+#include "core/text.h"
+
+struct loader {
+    struct access *access;
+    const char *config;
+    struct file_set *files;
+};
+
+const char *role_name(enum role role)
+{
+    return role == ROLE_READ ? "read" : role == ROLE_INGEST ? "ingest" : "admin";
+}
+
+/* An empty list could mean all or nothing, and a wrong guess would give data away. */
+static int read_globs(json_t *item, const char *key, struct arena *arena, struct string_list *list,
+                      struct error *err)
+{
+    if (section_texts(item, key, arena, list, err) < 0)
+        return -1;
+    if (json_object_get(item, key) && list->count == 0)
+        return error_set(err, ERROR_INVALID, "%s: is empty; leave the key out to allow all", key);
+    return 0;
+}
+
+static int read_grant(json_t *item, struct arena *arena, struct grant *grant, struct error *err)
+{
+    const char *role = "read";
+    if (section_text(item, "name", arena, &grant->name, err) < 0 ||
+        section_text(item, "role", arena, &role, err) < 0 ||
+        read_globs(item, "clusters", arena, &grant->scope.clusters, err) < 0 ||
+        read_globs(item, "namespaces", arena, &grant->scope.namespaces, err) < 0)
+        return -1;
+    if (!grant->name || !*grant->name)
+        return error_set(err, ERROR_INVALID, "needs a name");
+    for (grant->role = 0; grant->role <= ROLE_ADMIN; grant->role++)
+        if (text_equal(role, role_name(grant->role)))
+            return 0;
+    return error_set(err, ERROR_INVALID, "role: \"%s\" is not one of read, ingest, admin", role);
+}
+
+static int read_digest(const struct loader *loader, json_t *item, struct grant *token,
+                       struct error *err)
+{
+    struct arena *arena = &loader->access->arena;
+    const char *path = NULL;
+    if (section_text(item, "token_file", arena, &path, err) < 0)
+        return -1;
+    if (!path)
+        return error_set(err, ERROR_INVALID, "needs a token_file");
+    path = file_beside(arena, loader->config, path);
+    file_set_add(loader->files, path);
+    struct arena scratch = { 0 };
+    const char *secret = secret_read(path, &scratch, err);
+    if (secret)
+        SHA256((const unsigned char *)secret, strlen(secret), token->digest);
+    arena_free(&scratch);
+    return secret ? 0 : error_prefix(err, "token_file");
+}
+
+static int read_token(void *context, json_t *item, struct error *err)
+{
+    static const char *const keys[] = {
+        "name", "token_file", "role", "clusters", "namespaces", NULL
+    };
+    const struct loader *loader = context;
+    struct access *access = loader->access;
+    struct grant *token = ARRAY_PUSH(access->tokens, access->token_count);
+    if (section_check(item, keys, err) < 0 || read_grant(item, &access->arena, token, err) < 0 ||
+        read_digest(loader, item, token, err) < 0)
+        return -1;
+    for (const struct grant *other = access->tokens; other < token; other++)
+        if (memcmp(other->digest, token->digest, sizeof token->digest) == 0)
+            return error_set(err, ERROR_INVALID, "\"%s\" and \"%s\" have the same token",
+                             other->name, token->name);
+    return 0;
+}
+
+static int read_group(void *context, json_t *item, struct error *err)
+{
+    static const char *const keys[] = { "name", "role", "clusters", "namespaces", NULL };
+    struct access *access = context;
+    if (section_check(item, keys, err) < 0)
+        return -1;
+    return read_grant(item, &access->arena, ARRAY_PUSH(access->groups, access->group_count), err);
+}
+
+static int read_proxy(struct access *access, json_t *proxy, struct error *err)
+{
+    static const char *const keys[] = { "trusted", "user_header", "groups_header", "groups", NULL };
+    struct string_list trusted = { 0 };
+    access->user_header = "X-Forwarded-User";
+    access->groups_header = "X-Forwarded-Groups";
+    if (section_check(proxy, keys, err) < 0 ||
+        section_texts(proxy, "trusted", &access->arena, &trusted, err) < 0 ||
+        section_text(proxy, "user_header", &access->arena, &access->user_header, err) < 0 ||
+        section_text(proxy, "groups_header", &access->arena, &access->groups_header, err) < 0 ||
+        section_each(json_object_get(proxy, "groups"), "groups", read_group, access, err) < 0)
+        return -1;
+    if (!trusted.count)
+        return error_set(err, ERROR_INVALID, "needs trusted, the addresses of the proxy");
+    for (size_t i = 0; i < trusted.count; i++)
+        if (!network_parse(trusted.items[i], ARRAY_PUSH(access->trusted, access->trusted_count)))
+            return error_set(err, ERROR_INVALID,
+                             "trusted: \"%s\" is not an address or a network such as 10.0.0.0/8",
+                             trusted.items[i]);
+    if (!access->group_count)
+        return error_set(err, ERROR_INVALID,
+                         "needs groups; the name \"*\" stands for all who have signed in");
+    return 0;
+}
+
+static int read_section(struct loader *loader, json_t *section, struct error *err)
+{
+    static const char *const keys[] = { "tokens", "proxy", NULL };
+    if (section_check(section, keys, err) < 0 ||
+        section_each(json_object_get(section, "tokens"), "tokens", read_token, loader, err) < 0)
+        return -1;
+    json_t *proxy = json_object_get(section, "proxy");
+    if (proxy && !json_is_null(proxy) && read_proxy(loader->access, proxy, err) < 0)
+        return error_prefix(err, "proxy");
+    return 0;
+}
+
+struct access *access_load(json_t *section, const char *config, struct file_set *files,
+                           struct error *err)
+{
+    struct access *access = must_calloc(1, sizeof *access);
+    atomic_init(&access->references, 1);
+    struct loader loader = { access, config, files };
+    if (read_section(&loader, section, err) == 0)
+        return access;
+    error_prepend(err, "%s: access", config);
+    access_release(access);
+    return NULL;
+}
+
+struct access *access_retain(struct access *access)
+{
+    if (access)
+        atomic_fetch_add(&access->references, 1);
+    return access;
+}
+
+void access_release(struct access *access)
+{
+    if (!access || atomic_fetch_sub(&access->references, 1) > 1)
+        return;
+    free(access->tokens);
+    free(access->trusted);
+    free(access->groups);
+    arena_free(&access->arena);
+    free(access);
+}

@@ -1,0 +1,64 @@
+/* The HTTP service. Each connection has a thread of its own; the functions here are for the one
+ * thread that owns the service. To shut down: stop the collector and the store, which wakes every
+ * request that waits, then call api_stop. */
+#pragma once
+
+#include "api/access/access.h"
+#include "api/http/listener.h"
+#include "api/http/tls.h"
+#include "api/metrics/metrics.h"
+#include "store/query.h"
+
+/* How requests reach the collector. Called on any thread. */
+struct api_intake {
+    void *context;
+    /* Whether each cluster has synced or failed once. */
+    bool (*ready)(void *context);
+    /* Waits until a time of monotonic_millis(). ERROR_NOT_FOUND: the cluster is not configured. */
+    int (*sync)(void *context, const char *cluster, const char *resource_version, int64_t deadline,
+                struct error *err);
+    int (*sync_agent)(void *context, const char *cluster, int64_t deadline, struct error *err);
+
+    /* Begins reading one request's body, borrowing the cluster and the scope until ingest_free. */
+    void *(*ingest_begin)(void *context, const char *cluster, const struct scope *scope,
+                          struct error *err);
+    /* False when no more is wanted; ingest_finish then says why. */
+    bool (*ingest_feed)(void *ingest, const void *data, size_t length);
+    /* Waits for the commit, and adds the members of the reply. */
+    int (*ingest_finish)(void *ingest, struct buffer *reply, struct error *err);
+    void (*ingest_free)(void *ingest);
+};
+
+struct api_limits {
+    int64_t query_timeout; /* seconds */
+    int64_t max_streams;
+};
+
+/* Times are seconds. Everything is borrowed until api_stop. */
+struct api_options {
+    struct store *store;
+    struct metrics *metrics;
+    struct api_intake intake;
+    const char *external_url; /* may be NULL */
+    bool any_host;            /* without access rules, answer to names other than loopback's */
+    int64_t client_timeout;
+    int64_t max_connections;
+    struct api_limits limits;
+};
+
+struct api;
+
+/* Takes `access`, which is NULL when anyone may do anything. Borrows the listener until api_stop.
+ * `tls` is NULL for plain HTTP. */
+struct api *api_start(const struct api_options *options, const struct listener *listener,
+                      struct access *access, const struct tls_pair *tls, struct error *err);
+/* Closes every connection and frees the service; accepts NULL. */
+void api_stop(struct api *api);
+
+/* Takes the new rules. They bind open streams too, within a second. */
+void api_set_access(struct api *api, struct access *access);
+void api_set_limits(struct api *api, struct api_limits limits);
+/* New connections get this certificate; open ones go on. */
+int api_set_certificate(struct api *api, const struct tls_pair *tls, struct error *err);
+/* Call about once a second: cuts off slow clients and frees what is no longer used. */
+void api_tend(struct api *api);

@@ -1,0 +1,26 @@
+/* The occurrences and active series of each cluster, namespace, type, reason and kind, under a cap.
+ * Times are those of monotonic_millis(). One thread at a time. */
+#pragma once
+
+#include "core/map.h"
+#include "core/scope.h"
+#include "core/series.h"
+
+/* Set the first two members and leave the rest zero. */
+struct label_sets {
+    size_t limit;
+    int64_t scrape_interval; /* milliseconds */
+    struct map sets;         /* by their labels, as they are written */
+    size_t regular_count;    /* without the overflow */
+    struct buffer key;
+};
+
+void label_sets_tally(struct label_sets *sets, const struct series *series, int64_t live,
+                      int active, int64_t now);
+/* Writes both families, and frees the room of sets that have long been quiet. */
+void label_sets_write(struct label_sets *sets, const struct scope *scope, int64_t now,
+                      struct buffer *out);
+/* Drops the sets that have no active series in the clusters that `chosen` picks. */
+typedef bool cluster_choice(const void *context, const char *cluster);
+void label_sets_forget(struct label_sets *sets, cluster_choice *chosen, const void *context);
+void label_sets_free(struct label_sets *sets);

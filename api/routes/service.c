@@ -1,0 +1,112 @@
+/* The routes about the service itself: probes, metrics, its description and the page. */
+#include "api/routes/routes.h"
+#include "core/document.h"
+#include "core/json_write.h"
+#include "core/text.h"
+
+/* api/openapi.yaml, which the build spells out as numbers. */
+static const unsigned char openapi_source[] = {
+#include "openapi.yaml.inc"
+};
+
+int get_health(struct call *call, struct error *err)
+{
+    (void)err;
+    buffer_add_text(&call->reply->body, "{\"status\":\"ok\"}\n");
+    return 0;
+}
+
+int get_readiness(struct call *call, struct error *err)
+{
+    const struct api_intake *intake = &call->api->options.intake;
+    struct store_health health;
+    store_health(call->store, &health);
+    if (health.failing)
+        return call_refuse(call, err, 503, "not_ready", "the database cannot be written: %s",
+                           health.error.message);
+    if (!intake->ready(intake->context))
+        return call_refuse(call, err, 503, "not_ready",
+                           "some clusters have neither synced nor failed yet");
+    return get_health(call, err);
+}
+
+int get_metrics(struct call *call, struct error *err)
+{
+    (void)err;
+    call->reply->content_type = "text/plain; version=0.0.4; charset=utf-8";
+    metrics_write(call->api->options.metrics, call->store, call->identity.scope,
+                  &call->reply->body);
+    return 0;
+}
+
+static void add_globs(struct buffer *out, const char *key, const struct string_list *globs)
+{
+    json_open(out, key, '[');
+    for (size_t i = 0; globs && i < globs->count; i++)
+        json_add_text(out, NULL, globs->items[i]);
+    buffer_add_char(out, ']');
+}
+
+int get_identity(struct call *call, struct error *err)
+{
+    (void)err;
+    const struct scope *scope = call->identity.scope;
+    struct buffer *out = &call->reply->body;
+    buffer_add_char(out, '{');
+    json_add_text(out, "name", call->identity.name);
+    json_add_text(out, "role", role_name(call->identity.role));
+    add_globs(out, "clusters", scope ? &scope->clusters : NULL);
+    add_globs(out, "namespaces", scope ? &scope->namespaces : NULL);
+    json_add_text(out, "version", TIDEMARK_VERSION);
+    buffer_add_text(out, "}\n");
+    return 0;
+}
+
+static int append_json(const char *data, size_t length, void *out)
+{
+    buffer_add(out, data, length);
+    return 0;
+}
+
+int get_openapi(struct call *call, struct error *err)
+{
+    struct document source = { 0 };
+    if (document_parse(&source, "openapi.yaml", (const char *)openapi_source, sizeof openapi_source,
+                       err) < 0) {
+        err->kind = ERROR_FAILED;
+        return -1;
+    }
+    json_t *description = document_typed(&source, source.root);
+    json_object_set_new(json_object_get(description, "info"), "version",
+                        json_string(TIDEMARK_VERSION));
+    json_dump_callback(description, append_json, &call->reply->body, JSON_COMPACT);
+    json_decref(description);
+    document_free(&source);
+    return 0;
+}
+
+const struct page_file *page_file_find(const char *path)
+{
+    for (size_t i = 0; i < page_file_count; i++)
+        if (text_equal(page_files[i].path, path))
+            return &page_files[i];
+    return NULL;
+}
+
+int get_page_file(struct call *call, struct error *err)
+{
+    (void)err;
+    const struct page_file *file = page_file_find(call->request->path);
+    struct reply *reply = call->reply;
+    bool gzipped = request_accepts_gzip(call->request);
+    reply->content_type = file->content_type;
+    reply->fixed = gzipped ? file->gzip : file->data;
+    reply->fixed_size = gzipped ? file->gzip_size : file->size;
+    reply_add_header(reply, "ETag", file->etag);
+    if (gzipped)
+        reply_add_header(reply, "Content-Encoding", "gzip");
+    const char *held = request_header(call->request, "If-None-Match");
+    if (held && strstr(held, strchr(file->etag, '"')))
+        reply->status = 304;
+    return 0;
+}

@@ -1,0 +1,83 @@
+/* Adding to the history, and erasing from it. */
+#include "api/routes/routes.h"
+#include "core/json_write.h"
+#include "core/log.h"
+#include "core/text.h"
+
+int begin_ingest(struct call *call, struct error *err)
+{
+    const struct api_intake *intake = &call->api->options.intake;
+    const char *cluster = "";
+    if (request_text(call->request, "cluster", &cluster, err) < 0)
+        return -1;
+    if (!*cluster)
+        return error_set(err, ERROR_INVALID, "cluster: name the cluster that the Events are from");
+    if (cluster_name_check(cluster, err) < 0)
+        return error_prefix(err, "cluster");
+    call->ingest = intake->ingest_begin(intake->context, cluster, call->identity.scope, err);
+    if (!call->ingest)
+        return -1;
+    call->request->consume = intake->ingest_feed;
+    call->request->consume_context = call->ingest;
+    return 0;
+}
+
+int finish_ingest(struct call *call, struct error *err)
+{
+    struct buffer *out = &call->reply->body;
+    buffer_add_char(out, '{');
+    if (call->api->options.intake.ingest_finish(call->ingest, out, err) == 0) {
+        buffer_add_text(out, "}\n");
+        return 0;
+    }
+    if (err->kind == ERROR_INVALID) {
+        call->reply->status = 400;
+        call->error_code = "invalid_body";
+    }
+    return -1;
+}
+
+/* What is searched for may be the very secret that is being erased. */
+static void log_erasure(const struct call *call, const struct erasure *erased)
+{
+    struct buffer filter = { 0 };
+    for (size_t i = 0; i < call->request->parameter_count; i++) {
+        const struct parameter *parameter = &call->request->parameters[i];
+        bool hidden =
+            text_equal(parameter->name, "q") || text_starts_with(parameter->name, "pattern");
+        buffer_printf(&filter, "%s%s=%s", i ? "&" : "", parameter->name,
+                      hidden ? "(not logged)" : parameter->value);
+    }
+    char peer[ADDRESS_TEXT_SIZE];
+    log_warn(NULL, "deleted %lld series, %lld Events and %lld clusters for \"%s\" from %s: %s",
+             (long long)erased->series, (long long)erased->events, (long long)erased->clusters,
+             call->identity.name, address_format(&call->request->peer, peer), buffer_text(&filter));
+    buffer_free(&filter);
+}
+
+int delete_series(struct call *call, struct error *err)
+{
+    bool dry_run = false;
+    if (request_switch(call->request, "dry_run", &dry_run, err) < 0)
+        return -1;
+    if (!call->filter.term_count)
+        return error_set(err, ERROR_INVALID,
+                         "a deletion needs a filter; cluster=* would erase everything");
+    struct erasure erased = { 0 };
+    if (store_erase(call->store, &call->filter, call->identity.scope, dry_run, &erased, err) < 0)
+        return -1;
+    if (!dry_run)
+        log_erasure(call, &erased);
+    if (!dry_run && erased.clusters)
+        metrics_forget_clusters(call->api->options.metrics, &call->filter, call->identity.scope);
+
+    struct buffer *out = &call->reply->body;
+    buffer_add_char(out, '{');
+    json_add_int(out, "series", erased.series);
+    json_add_int(out, "events", erased.events);
+    json_add_int(out, "count", erased.count);
+    json_add_int(out, "clusters", erased.clusters);
+    json_add_bool(out, "dry_run", dry_run);
+    buffer_add_text(out, "}\n");
+    return 0;
+}

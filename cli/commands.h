@@ -17,6 +17,8 @@ struct command {
     int (*run)(const struct options *options, struct error *err);
 };
 
+extern const struct command serve_command;
+extern const struct command backup_command;
 extern const struct command version_command;
 
 /* Ends with NULL. */

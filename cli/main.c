@@ -4,27 +4,13 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/settings.h"
 #include "core/log.h"
 #include "core/text.h"
 
-static bool logs_json(const struct options *options)
-{
-    return options->log_format && text_equal(options->log_format, "json");
-}
-
-static void configure_log(const struct options *options)
-{
-    const char *level = options->log_level;
-    log_configure(text_equal(level, "debug")  ? LOG_LEVEL_DEBUG
-                  : text_equal(level, "info") ? LOG_LEVEL_INFO
-                  : text_equal(level, "warn") ? LOG_LEVEL_WARN
-                                              : LOG_LEVEL_ERROR,
-                  logs_json(options));
-}
-
 static int report_failure(const struct options *options, const struct error *err)
 {
-    if (logs_json(options)) {
+    if (options->log_format && text_equal(options->log_format, "json")) {
         log_configure(LOG_LEVEL_ERROR, true);
         log_error(NULL, "%s", err->message);
     } else {
@@ -61,7 +47,7 @@ static int run_command(const struct string_list *words, struct options *options,
     if (!command->arguments && options->arguments.count)
         return error_set(err, ERROR_INVALID, "%s takes only flags, and one of the words is not one",
                          name);
-    configure_log(options);
+    settings_apply_to_log(options);
     return command->run(options, err);
 }
 

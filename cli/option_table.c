@@ -61,6 +61,8 @@ const struct option_spec option_table[] = {
       "Listen beyond loopback although no access rules are configured." },
     { "query-timeout", OPTION_DURATION, AT(query_timeout), SERVING, "DURATION", "10s",
       "How long one query may run.", 1 },
+    { "client-timeout", OPTION_DURATION, AT(client_timeout), SERVING, "DURATION", "60s",
+      "How long a client may stall, or take over a request's headers.", 1 },
     { "max-connections", OPTION_NUMBER, AT(max_connections), SERVING, "N", "2048",
       "The most HTTP connections at a time.", 1 },
     { "max-streams", OPTION_NUMBER, AT(max_streams), SERVING, "N", "1024",

@@ -64,6 +64,7 @@ struct options {
     const char *tls_key;
     bool allow_anonymous;
     int64_t query_timeout;
+    int64_t client_timeout;
     int64_t max_connections;
     int64_t max_streams;
     int64_t metrics_max_label_sets;

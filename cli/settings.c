@@ -1,6 +1,8 @@
 #include "cli/settings.h"
 
+#include "core/log.h"
 #include "core/section.h"
+#include "core/text.h"
 
 struct cluster_reader {
     struct arena *arena;
@@ -54,4 +56,14 @@ struct store_limits settings_for_store(const struct options *options)
                                   .normal_ttl = options->normal_ttl,
                                   .finish_after = options->finish_after,
                                   .max_size = options->max_size };
+}
+
+void settings_apply_to_log(const struct options *options)
+{
+    const char *level = options->log_level;
+    log_configure(text_equal(level, "debug")  ? LOG_LEVEL_DEBUG
+                  : text_equal(level, "info") ? LOG_LEVEL_INFO
+                  : text_equal(level, "warn") ? LOG_LEVEL_WARN
+                                              : LOG_LEVEL_ERROR,
+                  text_equal(options->log_format, "json"));
 }

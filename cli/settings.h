@@ -1,4 +1,4 @@
-/* Turns options into the settings of the collector and the store. No shared state. */
+/* Turns options into the settings of the collector, the store and the log. No shared state. */
 #pragma once
 
 #include "cli/options.h"
@@ -11,3 +11,5 @@ int settings_for_collector(const struct options *options, struct arena *arena,
                            struct collector_settings *settings, struct error *err);
 
 struct store_limits settings_for_store(const struct options *options);
+
+void settings_apply_to_log(const struct options *options);

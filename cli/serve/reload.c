@@ -1,0 +1,137 @@
+/* Applying changed files to a running server. The configuration file, the files that it names and
+ * the kubeconfigs are tried one after the other, so that a broken kubeconfig or a typing mistake
+ * does not keep a rotated token from taking effect. */
+#include <stdlib.h>
+
+#include "cli/serve/server.h"
+#include "cli/settings.h"
+#include "core/clock.h"
+#include "core/log.h"
+#include "core/text.h"
+
+/* An editor may write a file in several steps; a half-written one can be valid and wrong. */
+enum { REST_MILLIS = 200 };
+
+static const char *const fixed_options[] = { "db",           "listen",         "allow-anonymous",
+                                             "external-url", "client-timeout", "max-connections" };
+
+struct api_limits server_api_limits(const struct options *options)
+{
+    return (struct api_limits){ options->query_timeout, options->max_streams };
+}
+
+static void free_options(struct options *options)
+{
+    if (options)
+        options_free(options);
+    free(options);
+}
+
+void server_free_configuration(struct server *server)
+{
+    configuration_free(&server->configuration);
+    free_options(server->reloaded);
+    file_set_free(&server->files);
+}
+
+static void report_failure(struct server *server, const struct error *err)
+{
+    atomic_store(&server->reload_failed, true);
+    log_error(NULL, "reload failed, keeping the last good configuration: %s", err->message);
+}
+
+static void warn_of_fixed_options(const struct options *before, const struct options *after)
+{
+    for (size_t i = 0; i < option_count; i++)
+        for (size_t j = 0; j < COUNT_OF(fixed_options); j++)
+            if (text_equal(option_table[i].name, fixed_options[j]) &&
+                !options_agree(before, after, &option_table[i]))
+                log_warn(NULL, "the new value of %s takes effect after a restart",
+                         fixed_options[j]);
+}
+
+/* Replaces the configuration, or changes nothing. */
+static int adopt(struct server *server, const struct options *options, struct error *err)
+{
+    struct configuration *current = &server->configuration;
+    struct configuration next;
+    if (configuration_load(&next, options, &server->files, err) < 0 ||
+        configuration_check_exposure(&next, &server->listener,
+                                     server->started_with->allow_anonymous, err) < 0 ||
+        (!tls_pair_equal(&next.tls, &current->tls) &&
+         api_set_certificate(server->api, next.has_tls ? &next.tls : NULL, err) < 0)) {
+        configuration_free(&next);
+        return -1;
+    }
+    configuration_free(current);
+    *current = next;
+
+    struct store_limits limits = settings_for_store(options);
+    api_set_access(server->api, access_retain(current->access));
+    api_set_limits(server->api, server_api_limits(options));
+    store_set_limits(server->store, &limits);
+    metrics_configure(server->metrics, options->metrics_max_label_sets, options->scrape_interval);
+    settings_apply_to_log(options);
+    return 0;
+}
+
+static bool reload_options(struct server *server)
+{
+    struct options *options = must_calloc(1, sizeof *options);
+    struct error err;
+    if (options_load(options, FOR_SERVE, &server->started_with->words, &err) == 0 &&
+        adopt(server, options, &err) == 0) {
+        warn_of_fixed_options(server->started_with, options);
+        free_options(server->reloaded);
+        server->reloaded = options;
+        return true;
+    }
+    report_failure(server, &err);
+    free_options(options);
+    struct error again;
+    if (adopt(server, server->configuration.options, &again) < 0 &&
+        !text_equal(again.message, err.message))
+        report_failure(server, &again);
+    return false;
+}
+
+void server_retire_clusters(struct server *server)
+{
+    if (!server->must_retire)
+        return;
+    struct arena arena = { 0 };
+    struct string_list watched = collector_names(server->collector, &arena);
+    struct error err;
+    server->must_retire = store_retire_others(server->store, &watched, &err) < 0;
+    if (server->must_retire)
+        log_debug(NULL, "cannot retire clusters yet: %s", err.message);
+    arena_free(&arena);
+}
+
+void server_reload(struct server *server)
+{
+    server->reload_at = 0;
+    file_set_poll(&server->files);
+    bool sound = reload_options(server);
+    struct error err;
+    if (collector_load(server->collector, &server->configuration.collector, &err) < 0) {
+        report_failure(server, &err);
+        return;
+    }
+    server->must_retire = true;
+    server_retire_clusters(server);
+    if (sound) {
+        atomic_store(&server->reload_failed, false);
+        log_info(NULL, "reloaded the configuration");
+    }
+}
+
+void server_watch_files(struct server *server)
+{
+    int64_t now = monotonic_millis();
+    if (file_set_poll(&server->files) ||
+        (!server->reload_at && collector_files_changed(server->collector)))
+        server->reload_at = now + REST_MILLIS;
+    else if (server->reload_at && now >= server->reload_at)
+        server_reload(server);
+}

@@ -1,0 +1,141 @@
+/* `tidemark serve`: starts the parts, waits for a signal, and stops them in order. */
+#include <malloc.h>
+#include <signal.h>
+
+#include "cli/commands.h"
+#include "cli/serve/server.h"
+#include "cli/settings.h"
+#include "core/log.h"
+
+enum { TICK_MILLIS = 250, TICKS_BETWEEN_RETIRING = 20 };
+
+/* With a thread for each connection, glibc would keep eight arenas a core, and would let freed
+ * replies stay resident up to 64 MiB in each. */
+static void bound_allocator(void)
+{
+#ifdef M_ARENA_MAX
+    mallopt(M_ARENA_MAX, 4);
+    mallopt(M_MMAP_THRESHOLD, 512 * 1024);
+    mallopt(M_TRIM_THRESHOLD, 1024 * 1024);
+#endif
+}
+
+/* Before the database is touched, so that a wrong configuration leaves nothing behind. */
+static int prepare(struct server *server, struct error *err)
+{
+    const struct options *options = server->started_with;
+    if (options->config)
+        file_set_add(&server->files, options->config);
+    if (configuration_load(&server->configuration, options, &server->files, err) < 0)
+        return -1;
+    if (collector_validate(&server->configuration.collector, err) < 0) {
+        struct error cause = *err;
+        return error_set(
+            err, ERROR_INVALID, "%s%s", cause.message,
+            cause.kind == ERROR_NOT_FOUND ? "; --no-watch serves stored and pushed data only" : "");
+    }
+    server->listener = server->configuration.listener;
+    return listener_open(&server->listener, err);
+}
+
+static int start_api(struct server *server, struct error *err)
+{
+    const struct options *options = server->started_with;
+    struct configuration *configuration = &server->configuration;
+    struct api_options api = { .store = server->store,
+                               .metrics = server->metrics,
+                               .intake = server_intake(server),
+                               .external_url = options->external_url,
+                               .any_host = options->allow_anonymous,
+                               .client_timeout = options->client_timeout,
+                               .max_connections = options->max_connections,
+                               .limits = server_api_limits(options) };
+    metrics_add_source(server->metrics, server_add_metrics, server);
+    server->api = api_start(&api, &server->listener, access_retain(configuration->access),
+                            configuration->has_tls ? &configuration->tls : NULL, err);
+    if (!server->api)
+        return -1;
+    log_info(NULL, "tidemark " TIDEMARK_VERSION " is listening on %s://%s",
+             configuration->has_tls ? "https" : "http", server->listener.name);
+    if (!server->listener.is_loopback && !configuration->access)
+        log_warn(NULL, "no access rules: anyone who reaches this address may read and delete");
+    return 0;
+}
+
+static int start(struct server *server, struct error *err)
+{
+    const struct options *options = server->started_with;
+    if (prepare(server, err) < 0)
+        return -1;
+    server->metrics = metrics_new();
+    metrics_configure(server->metrics, options->metrics_max_label_sets, options->scrape_interval);
+
+    struct store_options store = { .location = options->db,
+                                   .limits = settings_for_store(options),
+                                   .observer = server_observer(server) };
+    server->store = store_open(&store, err);
+    if (!server->store)
+        return -1;
+    server->collector = collector_start(store_sink(server->store), server_positions(server), err);
+    if (!server->collector ||
+        collector_load(server->collector, &server->configuration.collector, err) < 0)
+        return -1;
+    server->must_retire = true;
+    server_retire_clusters(server);
+    return start_api(server, err);
+}
+
+/* Each step wakes whoever the next one waits for. */
+static void stop(struct server *server)
+{
+    if (server->collector)
+        collector_stop(server->collector);
+    if (server->store)
+        store_stop(server->store);
+    api_stop(server->api);
+    listener_close(&server->listener);
+    collector_free(atomic_exchange(&server->collector, NULL));
+    store_close(server->store);
+    metrics_free(server->metrics);
+    server_free_configuration(server);
+}
+
+static void run_until_stopped(struct server *server, const sigset_t *signals)
+{
+    const struct timespec tick = { .tv_nsec = TICK_MILLIS * 1000000L };
+    for (unsigned ticks = 1;; ticks++) {
+        int number = sigtimedwait(signals, NULL, &tick);
+        if (number == SIGTERM || number == SIGINT)
+            break;
+        if (number == SIGHUP)
+            server_reload(server);
+        server_watch_files(server);
+        api_tend(server->api);
+        if (ticks % TICKS_BETWEEN_RETIRING == 0)
+            server_retire_clusters(server);
+    }
+    log_info(NULL, "stopping");
+}
+
+static int run_serve(const struct options *options, struct error *err)
+{
+    /* Blocked before any thread starts, so that only the main one receives them. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    bound_allocator();
+
+    struct server server = { .started_with = options };
+    int status = start(&server, err);
+    if (status == 0)
+        run_until_stopped(&server, &signals);
+    stop(&server);
+    return status;
+}
+
+const struct command serve_command = { "serve", FOR_SERVE, NULL,
+                                       "Watch the clusters, and serve their history and the page.",
+                                       run_serve };

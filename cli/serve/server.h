@@ -1,0 +1,41 @@
+/* The parts of a running server. It belongs to the main thread, except where a member says
+ * otherwise. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "cli/configuration.h"
+#include "collector/collector.h"
+
+struct server {
+    const struct options *started_with;
+    struct options *reloaded; /* what `configuration` borrows, once the file has changed */
+    struct configuration configuration; /* the last good one */
+    struct file_set files;
+    int64_t reload_at;         /* a time of monotonic_millis(), or 0 */
+    bool must_retire;          /* the store has not been told yet which clusters are configured */
+    atomic_bool reload_failed; /* read by scrapes */
+
+    /* Set before requests are served, and then used from any thread. */
+    struct listener listener;
+    struct metrics *metrics;
+    struct store *store;
+    struct collector *_Atomic collector; /* the store's threads may look before it is set */
+    struct api *api;
+};
+
+/* wiring.c: how the parts reach each other. */
+struct store_observer server_observer(struct server *server);
+struct position_source server_positions(struct server *server);
+struct api_intake server_intake(struct server *server);
+metrics_source server_add_metrics;
+
+/* reload.c */
+struct api_limits server_api_limits(const struct options *options);
+/* Reloads now, as on SIGHUP. */
+void server_reload(struct server *server);
+/* Call a few times a second: reloads once files have changed and come to rest. */
+void server_watch_files(struct server *server);
+/* Does nothing unless `must_retire` is set. */
+void server_retire_clusters(struct server *server);
+void server_free_configuration(struct server *server);

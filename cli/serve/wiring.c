@@ -1,0 +1,157 @@
+#include "cli/serve/server.h"
+#include "collector/ingest.h"
+
+static void on_room(void *context)
+{
+    const struct server *server = context;
+    struct collector *collector = server->collector;
+    if (collector)
+        collector_wake(collector);
+}
+
+static void on_tally(void *context, const struct series *series, int64_t live, int active)
+{
+    const struct server *server = context;
+    metrics_tally(server->metrics, series, live, active);
+}
+
+static void on_status(void *context, const char *cluster, const struct cluster_status *status)
+{
+    const struct server *server = context;
+    metrics_set_status(server->metrics, cluster, status);
+}
+
+static void on_gap(void *context, const char *cluster, bool recovered)
+{
+    const struct server *server = context;
+    metrics_count_gap(server->metrics, cluster, recovered);
+}
+
+static void on_commit(void *context, double seconds, double lag)
+{
+    const struct server *server = context;
+    metrics_count_commit(server->metrics, seconds, lag);
+}
+
+struct store_observer server_observer(struct server *server)
+{
+    return (struct store_observer){ .context = server,
+                                    .room = on_room,
+                                    .tally = on_tally,
+                                    .status = on_status,
+                                    .gap = on_gap,
+                                    .commit = on_commit };
+}
+
+static int load_positions(void *store, const char *cluster, struct arena *arena,
+                          struct watch_position **positions, size_t *count, struct error *err)
+{
+    return store_positions(store, cluster, arena, positions, count, err);
+}
+
+struct position_source server_positions(struct server *server)
+{
+    return (struct position_source){ load_positions, server->store };
+}
+
+static bool is_ready(void *context)
+{
+    const struct server *server = context;
+    return collector_ready(server->collector);
+}
+
+static int sync_watched(void *context, const char *cluster, const char *resource_version,
+                        int64_t deadline, struct error *err)
+{
+    const struct server *server = context;
+    return collector_sync(server->collector, cluster, resource_version, deadline, err);
+}
+
+static int sync_agent(void *context, const char *cluster, int64_t deadline, struct error *err)
+{
+    const struct server *server = context;
+    return collector_sync_agent(server->collector, cluster, deadline, err);
+}
+
+static void submit(void *store, struct batch *batch)
+{
+    store_submit(store, batch);
+}
+
+static void *begin_body(void *context, const char *cluster, const struct scope *scope,
+                        struct error *err)
+{
+    const struct server *server = context;
+    struct ingest_options options = { .cluster = cluster,
+                                      .submit = submit,
+                                      .context = server->store,
+                                      .scope = scope,
+                                      .collector = server->collector };
+    return ingest_begin(&options, err);
+}
+
+static bool feed_body(void *ingest, const void *data, size_t length)
+{
+    struct error err;
+    return ingest_feed(ingest, data, length, &err) == 0;
+}
+
+static int finish_body(void *ingest, struct buffer *reply, struct error *err)
+{
+    struct ingest_totals totals;
+    if (ingest_finish(ingest, &totals, err) < 0)
+        return -1;
+    ingest_add_reply(ingest, reply);
+    return 0;
+}
+
+static void free_body(void *ingest)
+{
+    ingest_free(ingest);
+}
+
+struct api_intake server_intake(struct server *server)
+{
+    return (struct api_intake){ .context = server,
+                                .ready = is_ready,
+                                .sync = sync_watched,
+                                .sync_agent = sync_agent,
+                                .ingest_begin = begin_body,
+                                .ingest_feed = feed_body,
+                                .ingest_finish = finish_body,
+                                .ingest_free = free_body };
+}
+
+void server_add_metrics(void *context, const struct scope *scope, struct buffer *out)
+{
+    static const struct {
+        const char *name;
+        const char *help;
+        size_t offset;
+    } families[] = {
+        { "tidemark_relists_total", "Full lists of a cluster's Events.",
+          offsetof(struct cluster_counters, relists) },
+        { "tidemark_reports_skipped_total", "Items and frames that could not be read.",
+          offsetof(struct cluster_counters, skipped) },
+        { "tidemark_reports_dropped_total", "Event reports that matched --drop.",
+          offsetof(struct cluster_counters, dropped) },
+    };
+    struct server *server = context;
+    struct arena arena = { 0 };
+    size_t count = 0;
+    const struct cluster_counters *clusters = collector_counters(server->collector, &arena, &count);
+    for (size_t family = 0; family < COUNT_OF(families); family++) {
+        exposition_family(out, families[family].name, "counter", families[family].help);
+        for (size_t i = 0; i < count; i++) {
+            const void *value = (const char *)&clusters[i] + families[family].offset;
+            if (metrics_may_show_cluster(scope, clusters[i].cluster))
+                exposition_labelled(out, families[family].name, "cluster", clusters[i].cluster,
+                                    (double)*(const int64_t *)value);
+        }
+    }
+    arena_free(&arena);
+    if (!scope)
+        exposition_gauge(out, "tidemark_config_last_reload_successful",
+                         "Whether the files were sound when they were last read.",
+                         !atomic_load(&server->reload_failed));
+}

@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "core/spelling.h"
 #include "core/text.h"
@@ -8,8 +10,7 @@
 enum { HELP_WIDTH = 80, HELP_INDENT = 8 };
 
 const struct command *const commands[] = {
-    &version_command,
-    NULL,
+    &query_command, &tail_command, &version_command, &completion_command, &man_command, NULL,
 };
 
 static int run_version(const struct options *options, struct error *err)
@@ -83,4 +84,13 @@ void print_command_help(const struct command *command)
             print_option(&option_table[i]);
     puts("\nEach flag is also a variable and a key in the --config file: --log-level,\n"
          "TIDEMARK_LOG_LEVEL, log_level. A flag beats a variable, which beats the file.");
+}
+
+int check_output(struct error *err)
+{
+    fflush(stdout);
+    struct pollfd output = { STDOUT_FILENO, POLLOUT };
+    if (!ferror(stdout) || (poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP)))
+        return 0;
+    return error_set(err, ERROR_FAILED, "cannot write to standard output");
 }

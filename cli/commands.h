@@ -18,7 +18,11 @@ struct command {
 };
 
 extern const struct command serve_command;
+extern const struct command query_command;
+extern const struct command tail_command;
 extern const struct command backup_command;
+extern const struct command completion_command;
+extern const struct command man_command;
 extern const struct command version_command;
 
 /* Ends with NULL. */
@@ -30,3 +34,7 @@ const struct command *command_find(const char *name, struct error *err);
 /* These print on standard output. */
 void print_overview(void);
 void print_command_help(const struct command *command);
+
+/* Flushes standard output, and fails if any of it was lost. A reader that has had enough, such as
+ * `head`, is no failure. */
+int check_output(struct error *err);

@@ -111,24 +111,29 @@ static int set_option(struct options *options, const struct option_spec *spec, c
     return 0;
 }
 
-/* `command` of 0 considers every option, as a file's keys. */
-static int refuse_unknown(const char *name, unsigned command, struct error *err)
+static int refuse_flag(const char *name, unsigned command, struct error *err)
 {
     struct spelling spelling = { .typed = name };
     for (size_t i = 0; i < option_count; i++)
-        if (!command || option_table[i].commands & command)
+        if (option_table[i].commands & command)
             spelling_consider(&spelling, option_table[i].name);
-    if (!command) {
-        spelling_consider(&spelling, "clusters");
-        spelling_consider(&spelling, "access");
-        spelling_consider(&spelling, "notify");
-    }
-    error_fill(err, ERROR_INVALID, command ? "unknown flag --%s" : "unknown key \"%s\"", name);
-    size_t end = strlen(err->message);
-    spelling_add_hint(&spelling, command ? "--" : "", err);
-    for (char *at = err->message + end; !command && *at; at++)
-        if (*at == '-')
-            *at = '_';
+    error_fill(err, ERROR_INVALID, "unknown flag --%s", name);
+    return spelling_add_hint(&spelling, "--", err);
+}
+
+static int refuse_key(const char *key, struct error *err)
+{
+    struct spelling spelling = { .typed = key };
+    for (size_t i = 0; i < option_count; i++)
+        spelling_consider(&spelling, option_table[i].name);
+    spelling_consider(&spelling, "clusters");
+    spelling_consider(&spelling, "access");
+    spelling_consider(&spelling, "notify");
+    error_fill(err, ERROR_INVALID, "unknown key \"%s\"", key);
+    char *hint = err->message + strlen(err->message);
+    spelling_add_hint(&spelling, "", err);
+    while ((hint = strchr(hint, '-')))
+        *hint = '_';
     return -1;
 }
 
@@ -146,7 +151,7 @@ static int read_flag(struct options *options, size_t *index, struct error *err)
             value = name[1] ? name + 1 + (name[1] == '=') : NULL;
         }
     if (!spec)
-        return refuse_unknown(arena_copy(&options->arena, name, length), options->command, err);
+        return refuse_flag(arena_copy(&options->arena, name, length), options->command, err);
     if (!(spec->commands & options->command))
         return error_set(err, ERROR_INVALID, "this command does not take --%s", spec->name);
 
@@ -247,7 +252,7 @@ static int read_key(struct options *options, const char *key, json_t *value, str
     }
     const struct option_spec *spec = find_option(key, strlen(key));
     if (!spec)
-        return refuse_unknown(key, 0, err);
+        return refuse_key(key, err);
     if (spec->offset == offsetof(struct options, config))
         return error_set(err, ERROR_INVALID, "config: one file cannot name another");
     if (!(spec->commands & options->command))

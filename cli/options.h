@@ -77,6 +77,8 @@ struct options {
     const char *output;
     const char *by;
     const char *sort;
+    bool only_new;
+    int64_t max_clusters;
     int64_t limit;
     bool sync;
     int64_t sync_timeout;

@@ -1,0 +1,120 @@
+#include "cli/view/inquiry.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+#include "cli/view/rows.h"
+#include "core/clock.h"
+#include "core/text.h"
+
+enum { QUERY_SILENCE_SECONDS = 600 }; /* The server's own deadline comes first. */
+
+/* A filter is already in the syntax of a query; only what a URL cannot hold is escaped. */
+static void add_filter(struct buffer *query, const char *text)
+{
+    for (; *text; text++) {
+        bool is_escape =
+            *text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
+        if (is_escape || strchr("&=+", *text))
+            buffer_add_char(query, *text);
+        else
+            text_add_url_encoded(query, (const char[]){ *text, '\0' });
+    }
+    buffer_add_char(query, '&');
+}
+
+int inquiry_open(struct inquiry *inquiry, const struct options *options, struct error *err)
+{
+    *inquiry = (struct inquiry){ 0 };
+    for (size_t i = 0; i < options->arguments.count; i++) {
+        if (filter_parse(&inquiry->filter, options->arguments.items[i], clock_seconds(), err) < 0)
+            return -1;
+        add_filter(&inquiry->query, options->arguments.items[i]);
+    }
+    inquiry->client = client_open(options, err);
+    return inquiry->client ? 0 : -1;
+}
+
+void inquiry_close(struct inquiry *inquiry)
+{
+    client_close(inquiry->client);
+    filter_free(&inquiry->filter);
+    buffer_free(&inquiry->query);
+}
+
+json_t *inquiry_get(const struct inquiry *inquiry, const char *route, const char *parameters,
+                    const char *cursor, struct error *err)
+{
+    struct buffer path = { 0 };
+    buffer_printf(&path, "/api/v1/%s?%s%s", route, buffer_text(&inquiry->query), parameters);
+    if (cursor) {
+        buffer_add_text(&path, "&cursor=");
+        text_add_url_encoded(&path, cursor);
+    }
+    struct client_request request = { .path = path.data, .silence_limit = QUERY_SILENCE_SECONDS };
+    json_t *reply = client_call_json(inquiry->client, &request, err);
+    buffer_free(&path);
+    if (reply && !json_is_array(json_object_get(reply, "items"))) {
+        error_fill(err, ERROR_FAILED, "the reply is not a list; is --server a Tidemark server?");
+        json_decref(reply);
+        return NULL;
+    }
+    return reply;
+}
+
+json_t *inquiry_clusters(const struct inquiry *inquiry, struct error *err)
+{
+    json_t *all = inquiry_get(inquiry, "clusters", "", NULL, err);
+    while (all && *member_text(all, "next")) {
+        json_t *page = inquiry_get(inquiry, "clusters", "", member_text(all, "next"), err);
+        if (!page) {
+            json_decref(all);
+            return NULL;
+        }
+        json_array_extend(json_object_get(all, "items"), json_object_get(page, "items"));
+        json_object_set_new(all, "next", json_string(member_text(page, "next")));
+        json_decref(page);
+    }
+    return all;
+}
+
+int inquiry_check_names(const struct inquiry *inquiry, const json_t *clusters, struct error *err)
+{
+    const struct string_list *globs = &inquiry->filter.include[KEY_CLUSTER];
+    const json_t *items = json_object_get(clusters, "items");
+    for (size_t i = 0; i < globs->count; i++) {
+        size_t at = 0;
+        while (at < json_array_size(items) &&
+               !glob_match(globs->items[i], member_text(json_array_get(items, at), "name"), false))
+            at++;
+        if (at == json_array_size(items))
+            return error_set(err, ERROR_NOT_FOUND, "unknown cluster \"%s\"", globs->items[i]);
+    }
+    if (!json_array_size(items))
+        return error_set(err, ERROR_NOT_FOUND, "the server knows no cluster to look in");
+    return 0;
+}
+
+void print_notice(const char *format, ...)
+{
+    struct buffer text = { 0 };
+    struct buffer line = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    text_add_printable(&line, buffer_text(&text));
+    fflush(stdout);
+    fprintf(stderr, "%s\n", buffer_text(&line));
+    buffer_free(&line);
+    buffer_free(&text);
+}
+
+void print_gap_warning(const json_t *gap)
+{
+    const char *namespace = member_text(gap, "namespace");
+    const char *until = member_text(gap, "until");
+    print_notice("warning: gap in %s%s%s from %s until %s, so Events may be missing: %s",
+                 member_text(gap, "cluster"), *namespace ? ", namespace " : "", namespace,
+                 member_text(gap, "from"), *until ? until : "now", member_text(gap, "cause"));
+}

@@ -1,0 +1,28 @@
+/* What `query` and `tail` share: the filter from the command line, and what the server knows of the
+ * clusters that it names. One thread. */
+#pragma once
+
+#include "cli/client.h"
+
+struct inquiry {
+    struct client *client;
+    struct filter filter;
+    struct buffer query; /* the filter as part of a URL, each term followed by `&` */
+};
+
+/* Call inquiry_close afterwards either way. */
+int inquiry_open(struct inquiry *inquiry, const struct options *options, struct error *err);
+void inquiry_close(struct inquiry *inquiry);
+
+/* GETs a route with the filter and `parameters`, from `cursor` unless that is NULL. The caller
+ * releases the reply. */
+json_t *inquiry_get(const struct inquiry *inquiry, const char *route, const char *parameters,
+                    const char *cursor, struct error *err);
+/* Every page of the filter's clusters as one reply. */
+json_t *inquiry_clusters(const struct inquiry *inquiry, struct error *err);
+/* Fails with ERROR_NOT_FOUND when a cluster that the filter names is not among them. */
+int inquiry_check_names(const struct inquiry *inquiry, const json_t *clusters, struct error *err);
+
+/* Writes one line on standard error, with control characters escaped. */
+void print_notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void print_gap_warning(const json_t *gap);

@@ -1,0 +1,25 @@
+/* The API's series and groups as rows of a table. The caller may add cells in front. One thread. */
+#pragma once
+
+#include <jansson.h>
+
+#include "cli/view/table.h"
+
+/* A string member, or "". */
+const char *member_text(const json_t *object, const char *key);
+
+/* With `live`, times are shown as times of day, since an age would go stale on the screen. */
+struct row_style {
+    bool wide;
+    bool live;
+};
+
+void add_series_heading(struct table *table, struct row_style style);
+void add_series_row(struct table *table, struct row_style style, const json_t *series);
+
+/* `group` is any of the groups that follow. */
+void add_group_heading(struct table *table, const json_t *group);
+void add_group_row(struct table *table, struct row_style style, const json_t *group);
+
+/* Prints a value on one line of standard output. */
+void print_json(const json_t *value);

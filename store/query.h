@@ -95,7 +95,8 @@ struct histogram_line {
     int64_t *counts;     /* one for each bucket */
 };
 
-/* Bucket i begins at start + i * step. Without `since` or `until`, the data set that end. */
+/* Bucket i begins at start + i * step. Without `since` the data set the start; without `until` they
+ * set the end, which with `since` is no earlier than the present. */
 struct histogram {
     int64_t step;
     int64_t start;

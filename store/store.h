@@ -30,7 +30,7 @@ struct store_observer {
     void *context;
     /* A batch that was refused may now be offered again. */
     void (*room)(void *context);
-    /* A commit added live occurrences to a series, or changed by +1 or -1 how many such series are
+    /* A commit added live occurrences to a series, or changed how many such series are
      * active. Series that are active when the store opens are told first. Only cluster, namespace,
      * type, reason and object.kind are sure to be filled. */
     void (*tally)(void *context, const struct series *series, int64_t live, int active);

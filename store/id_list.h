@@ -1,0 +1,17 @@
+/* A growing list of ids. All zeros is an empty one. One thread at a time. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Grows through id_list_add; the owner frees `items`. */
+struct id_list {
+    int64_t *items;
+    size_t count;
+};
+
+void id_list_add(struct id_list *list, int64_t id);
+/* Also drops repeats. */
+void id_list_sort(struct id_list *list);
+/* The id's index in a sorted list, or -1. */
+ptrdiff_t id_list_find(const struct id_list *list, int64_t id);

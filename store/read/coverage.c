@@ -1,0 +1,176 @@
+/* What was watched and what was not: clusters, their positions and their gaps. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/clock.h"
+#include "store/read/conditions.h"
+
+enum { POSITIONS_DEADLINE_MS = 30000 };
+
+static const char *keep_text(struct reading *reading, struct sql_rows *rows, int column)
+{
+    return arena_strdup(reading->results, column_text(rows, column));
+}
+
+/* A watch of every namespace concerns everyone. */
+static bool concerns(const struct reading *reading, const char *watched)
+{
+    return !*watched || (scope_has_namespace(reading->scope, watched) &&
+                         filter_match_value(&reading->filter, KEY_NAMESPACE, watched));
+}
+
+static int compare_gaps(const void *left, const void *right)
+{
+    const struct gap *a = left;
+    const struct gap *b = right;
+    if (a->from != b->from)
+        return COMPARE(a->from, b->from);
+    int order = strcmp(a->cluster, b->cluster);
+    return order ? order : strcmp(a->namespace, b->namespace);
+}
+
+int store_list_gaps(struct store *store, const struct query *query, struct arena *arena,
+                    struct gap **gaps, size_t *count, struct error *err)
+{
+    struct reading reading;
+    if (reading_begin(&reading, store, query, arena, err) < 0)
+        return -1;
+    const struct filter *filter = &reading.filter;
+    struct statement select = { 0 };
+    statement_add(&select,
+                  "SELECT cluster, namespace, cause, opened, closed, recovered FROM gap"
+                  " WHERE (closed IS NULL OR closed >= ?) AND opened < ?",
+                  VALUES(sql_int(MAX_OF(filter->since, filter->started_after)),
+                         sql_int(filter->until ? filter->until : INT64_MAX)));
+    add_cluster_condition(&reading, &select, "{+}cluster");
+    statement_add(&select, " ORDER BY closed IS NULL DESC, recovered, opened DESC", NO_VALUES);
+
+    struct gap *found = NULL;
+    *count = 0;
+    struct sql_rows rows = sql_scan(reading.db, select.text.data, statement_values(&select));
+    while (*count < GAP_LIMIT && sql_next(&rows)) {
+        const char *cluster = reading_cluster_name(&reading, column_int(&rows, 0));
+        if (cluster && concerns(&reading, column_text(&rows, 1)))
+            *ARRAY_PUSH(found, *count) = (struct gap){ cluster,
+                                                       keep_text(&reading, &rows, 1),
+                                                       keep_text(&reading, &rows, 2),
+                                                       column_int(&rows, 3),
+                                                       column_int(&rows, 4),
+                                                       column_int(&rows, 5) };
+    }
+    sql_end(&rows);
+    *gaps = reading_keep(&reading, found, *count, sizeof *found);
+    qsort(*gaps, *count, sizeof **gaps, compare_gaps);
+    free(found);
+    statement_free(&select);
+    return reading_finish(&reading, err);
+}
+
+/* The summary of the cluster whose id is the row's first column, or NULL. */
+static struct cluster_summary *summary_for(const struct reading *reading,
+                                           struct cluster_summary *summaries, struct sql_rows *rows)
+{
+    ptrdiff_t index = id_list_find(&reading->clusters, column_int(rows, 0));
+    return index < 0 ? NULL : &summaries[index];
+}
+
+static void read_statuses(struct reading *reading, struct cluster_summary *summaries)
+{
+    struct sql_rows rows =
+        sql_query(reading->db, "SELECT id, name, mode, state, error, remedy, contact FROM cluster",
+                  NO_VALUES);
+    while (sql_next(&rows)) {
+        struct cluster_summary *summary = summary_for(reading, summaries, &rows);
+        if (summary)
+            *summary =
+                (struct cluster_summary){ keep_text(reading, &rows, 1),
+                                          { (enum cluster_mode)column_int(&rows, 2),
+                                            (enum cluster_state)column_int(&rows, 3),
+                                            keep_text(reading, &rows, 4),
+                                            keep_text(reading, &rows, 5), column_int(&rows, 6) },
+                                          "" };
+    }
+}
+
+static bool is_later_version(const char *a, const char *b)
+{
+    return strlen(a) != strlen(b) ? strlen(a) > strlen(b) : strcmp(a, b) > 0;
+}
+
+static void read_versions(struct reading *reading, struct cluster_summary *summaries)
+{
+    struct sql_rows rows =
+        sql_query(reading->db, "SELECT cluster, resource_version, namespace FROM watch", NO_VALUES);
+    while (sql_next(&rows)) {
+        struct cluster_summary *summary = summary_for(reading, summaries, &rows);
+        if (summary && concerns(reading, column_text(&rows, 2)) &&
+            is_later_version(column_text(&rows, 1), summary->resource_version))
+            summary->resource_version = keep_text(reading, &rows, 1);
+    }
+}
+
+static void read_totals(struct reading *reading, struct cluster_summary *summaries)
+{
+    struct statement select = { 0 };
+    statement_add(&select, "SELECT cluster, namespace, uses, events, count FROM scope WHERE TRUE",
+                  NO_VALUES);
+    add_cluster_condition(reading, &select, "cluster");
+    struct sql_rows rows = sql_scan(reading->db, select.text.data, statement_values(&select));
+    while (sql_next(&rows)) {
+        struct cluster_summary *summary = summary_for(reading, summaries, &rows);
+        if (!summary || !scope_has_namespace(reading->scope, column_text(&rows, 1)))
+            continue;
+        summary->series += column_int(&rows, 2);
+        summary->events += column_int(&rows, 3);
+        summary->count += column_int(&rows, 4);
+    }
+    statement_free(&select);
+}
+
+static int compare_summaries(const void *a, const void *b)
+{
+    return strcmp(((const struct cluster_summary *)a)->name,
+                  ((const struct cluster_summary *)b)->name);
+}
+
+int store_list_clusters(struct store *store, const struct query *query, struct arena *arena,
+                        struct cluster_summary **clusters, size_t *count, struct error *err)
+{
+    struct reading reading;
+    if (reading_begin(&reading, store, query, arena, err) < 0)
+        return -1;
+    size_t found = reading.clusters.count;
+    struct cluster_summary *summaries = arena_alloc(arena, found * sizeof *summaries);
+    read_statuses(&reading, summaries);
+    read_versions(&reading, summaries);
+    read_totals(&reading, summaries);
+    if (reading_finish(&reading, err) < 0)
+        return -1;
+    qsort(summaries, found, sizeof *summaries, compare_summaries);
+    *clusters = summaries;
+    *count = found;
+    return 0;
+}
+
+int store_positions(struct store *store, const char *cluster, struct arena *arena,
+                    struct watch_position **positions, size_t *count, struct error *err)
+{
+    struct reading reading = { .results = arena };
+    struct sql *db = reader_begin(store, monotonic_millis() + POSITIONS_DEADLINE_MS, err);
+    if (!db)
+        return -1;
+    struct watch_position *found = NULL;
+    *count = 0;
+    struct sql_rows rows =
+        sql_query(db,
+                  "SELECT w.namespace, w.resource_version, w.cluster_uid, w.contact"
+                  " FROM cluster c JOIN watch w ON w.cluster = c.id WHERE c.name = ?1",
+                  VALUES(sql_text(cluster)));
+    while (sql_next(&rows))
+        *ARRAY_PUSH(found, *count) =
+            (struct watch_position){ keep_text(&reading, &rows, 0), keep_text(&reading, &rows, 1),
+                                     keep_text(&reading, &rows, 2), column_int(&rows, 3) };
+    *positions = reading_keep(&reading, found, *count, sizeof *found);
+    free(found);
+    return reader_finish(store, db, err);
+}

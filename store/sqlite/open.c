@@ -1,0 +1,165 @@
+/* Opening the file: holding it against other processes, and refusing what is not ours to write. */
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/pattern.h"
+#include "core/text.h"
+#include "store/sqlite/sqlite.h"
+
+enum {
+    STEPS_BETWEEN_CHECKS = 10000,
+    ONE_PAGE = 4096,
+    /* A larger file is not read whole at each start; its damage shows when a page is met. */
+    FULLY_CHECKED_SIZE = 16 * 1024 * 1024,
+};
+
+struct header {
+    char magic[16];
+    char before_version[44];
+    uint32_t version;
+    uint32_t vacuum_mode;
+    uint32_t application;
+};
+
+static const char not_ours[] = "it is not a Tidemark database, or its header is damaged; it was "
+                               "left untouched";
+
+/* Read directly, since even a look through SQLite may write to someone else's file. */
+static int check_header(int file, off_t size, struct error *err)
+{
+    struct header header;
+    if (size == 0)
+        return 0;
+    if (pread(file, &header, sizeof header, 0) != sizeof header ||
+        memcmp(header.magic, "SQLite format 3", sizeof header.magic) != 0)
+        return error_set(err, ERROR_FAILED, "%s", not_ours);
+    bool blank = header.application == 0 && header.version == 0 && size <= ONE_PAGE;
+    if (!blank && be32toh(header.application) != APPLICATION_ID)
+        return error_set(err, ERROR_FAILED, "%s", not_ours);
+    return backend_check_versions(be32toh(header.version), PATTERN_VERSION, err);
+}
+
+static int take_file(struct sqlite *db, const char *path, off_t *size, struct error *err)
+{
+    struct stat status;
+    db->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (db->lock < 0 || fstat(db->lock, &status) < 0)
+        return error_set(err, ERROR_FAILED, "%s", strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return error_set(err, ERROR_FAILED, "it is not a regular file");
+    if (flock(db->lock, LOCK_EX | LOCK_NB) < 0)
+        return errno == EWOULDBLOCK
+                   ? error_set(err, ERROR_CONFLICT, "it is in use by another Tidemark process")
+                   : error_set(err, ERROR_FAILED, "locking it: %s", strerror(errno));
+    *size = status.st_size;
+    return check_header(db->lock, status.st_size, err);
+}
+
+static int on_progress(void *db)
+{
+    /* Only the failure that this causes interrupts: the rollback that follows must run. */
+    struct sql *sql = db;
+    return !sql->failed && sql_interrupted(sql);
+}
+
+static void configure_library(void)
+{
+    /* Counting memory takes a process-wide lock for each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+static void open_handle(struct sqlite *db, const char *path)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, configure_library);
+
+    /* A relative name could be read as a URI, or as ":memory:". */
+    char *plain = must_format("%s%s", *path == '/' ? "" : "./", path);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    int result = sqlite3_open_v2(plain, &db->handle, flags, NULL);
+    free(plain);
+    sqlite_check(db, result);
+    if (db->sql.failed)
+        return;
+    sqlite3_extended_result_codes(db->handle, 1);
+    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    sqlite3_progress_handler(db->handle, STEPS_BETWEEN_CHECKS, on_progress, &db->sql);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite_script(db, "PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY;"
+                      "PRAGMA cache_size = -1024");
+}
+
+static void check_pages(struct sqlite *db)
+{
+    struct sql_rows rows = sql_query(&db->sql, "PRAGMA quick_check(1)", NO_VALUES);
+    if (sql_next(&rows) && !text_equal(column_text(&rows, 0), "ok"))
+        sqlite_report_damage(db, "it fails SQLite's integrity check");
+    sql_end(&rows);
+}
+
+static void check_content(struct sqlite *db, int64_t version, off_t size)
+{
+    struct sql *sql = &db->sql;
+    struct error err;
+    if (version == 0 && sql_query_int(sql, "SELECT count(*) FROM sqlite_master", NO_VALUES))
+        sql_fail(sql, ERROR_FAILED, "%s", not_ours);
+    if (size <= FULLY_CHECKED_SIZE)
+        check_pages(db);
+    int64_t patterns = version == SCHEMA_VERSION
+                           ? sql_query_int(sql, "SELECT pattern_version FROM meta", NO_VALUES)
+                           : 0;
+    if (backend_check_versions(version, patterns, &err) < 0)
+        sql_fail(sql, err.kind, "%s", err.message);
+}
+
+static void become_writer(struct sqlite *db, off_t size)
+{
+    int64_t version = sql_query_int(&db->sql, "PRAGMA user_version", NO_VALUES);
+    check_content(db, version, size);
+    if (version < SCHEMA_VERSION)
+        sqlite_migrate(db, version);
+    /* Erasing rewrites the whole file, so expiry need not pay to overwrite what it frees. */
+    sqlite_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                      "PRAGMA cache_size = -8192; PRAGMA secure_delete = OFF");
+    sqlite_watch_log(db);
+    db->writes = !db->sql.failed;
+}
+
+struct sql *sqlite_connect(const char *path, enum connection_role role, struct error *err)
+{
+    struct sqlite *db = must_calloc(1, sizeof *db);
+    db->sql.backend = &sqlite_backend;
+    db->lock = -1;
+    off_t size = 0;
+    if (role == ROLE_MEMBER || take_file(db, path, &size, err) == 0) {
+        open_handle(db, path);
+        if (role == ROLE_OWNER && !db->sql.failed)
+            become_writer(db, size);
+        if (!db->sql.failed)
+            return &db->sql;
+        *err = db->sql.error;
+    }
+    error_prepend(err, "cannot open the database %s", path);
+    sqlite_disconnect(&db->sql);
+    return NULL;
+}
+
+void sqlite_disconnect(struct sql *sql)
+{
+    struct sqlite *db = as_sqlite(sql);
+    sqlite_forget_statements(db);
+    sqlite_search_discard(db);
+    if (db->writes && !db->damaged)
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    sqlite3_close(db->handle);
+    /* Last, since closing any descriptor of a file drops the process's POSIX locks on it. */
+    if (db->lock >= 0)
+        close(db->lock);
+    free(db);
+}

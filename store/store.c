@@ -1,0 +1,165 @@
+#include "store/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "core/clock.h"
+#include "store/write/commit.h"
+#include "store/write/sweep.h"
+#include "store/write/writer.h"
+
+enum { DRAIN_SECONDS = 2 };
+
+int64_t store_now(const struct store *store)
+{
+    return store->options.now ? store->options.now(store->options.now_context) : clock_seconds();
+}
+
+struct store_limits store_limits(struct store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    struct store_limits limits = store->limits;
+    pthread_mutex_unlock(&store->lock);
+    return limits;
+}
+
+void store_set_limits(struct store *store, const struct store_limits *limits)
+{
+    pthread_mutex_lock(&store->lock);
+    store->limits = *limits;
+    pthread_mutex_unlock(&store->lock);
+}
+
+static void release(struct store *store)
+{
+    pool_destroy(&store->readers);
+    if (store->db)
+        store->backend->disconnect(store->db);
+    ring_destroy(&store->ring);
+    queue_destroy(&store->queue);
+    pthread_mutex_destroy(&store->lock);
+    free(store->location);
+    free(store);
+}
+
+static int start(struct store *store, struct error *err)
+{
+    store->db = store->backend->connect(store->location, ROLE_OWNER, err);
+    if (!store->db || writer_prepare(store, err) < 0)
+        return -1;
+    store->db->cancelled = &store->writer_cancelled;
+    int cause = pthread_create(&store->writer, NULL, writer_main, store);
+    return cause ? error_set(err, ERROR_FAILED, "starting the writer: %s", strerror(cause)) : 0;
+}
+
+struct store *store_open(const struct store_options *options, struct error *err)
+{
+    struct store *store = must_calloc(1, sizeof *store);
+    store->backend = backend_for(options->location);
+    store->location = must_strdup(options->location);
+    store->options = *options;
+    store->limits = options->limits;
+    pthread_mutex_init(&store->lock, NULL);
+    queue_init(&store->queue);
+    ring_init(&store->ring);
+    pool_init(&store->readers);
+    if (start(store, err) == 0)
+        return store;
+    release(store);
+    return NULL;
+}
+
+void store_stop(struct store *store)
+{
+    if (atomic_exchange(&store->stopping, true))
+        return;
+    queue_close(&store->queue);
+    pool_wake(&store->readers);
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += DRAIN_SECONDS;
+    if (pthread_timedjoin_np(store->writer, NULL, &deadline) != 0) {
+        store->writer_cancelled = true;
+        pthread_join(store->writer, NULL);
+    }
+    ring_close(&store->ring);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    store_stop(store);
+    release(store);
+}
+
+static bool offer(void *store, struct batch *batch)
+{
+    return queue_add(&((struct store *)store)->queue, batch, false);
+}
+
+struct sink store_sink(struct store *store)
+{
+    return (struct sink){ offer, store };
+}
+
+void store_submit(struct store *store, struct batch *batch)
+{
+    /* Room will not come while writes fail, and whoever awaits the batch would rather know. */
+    struct store_health health = { 0 };
+    if (batch->awaited)
+        store_health(store, &health);
+    if (!queue_add(&store->queue, batch, !health.failing))
+        batch_finish(batch, &(struct batch_result){ .error = &health.error });
+}
+
+static void retire(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    (void)context;
+    cluster_retire(commit, cluster);
+}
+
+static int retire_others(struct store *store, void *watched, struct error *err)
+{
+    return for_each_cluster(
+        store, "SELECT name FROM cluster WHERE mode = ?1 AND state <> ?2 AND NOT name IN TEXTS(?3)",
+        VALUES(sql_int(MODE_WATCH), sql_int(STATE_RETIRED), sql_texts(watched)), retire, NULL, err);
+}
+
+int store_retire_others(struct store *store, const struct string_list *watched, struct error *err)
+{
+    struct string_list names = *watched;
+    return queue_run_job(&store->queue, retire_others, &names, err);
+}
+
+static int settle(struct store *store, void *argument, struct error *err)
+{
+    (void)argument;
+    int status;
+    while ((status = sweep(store, err)) > 0)
+        continue;
+    return status;
+}
+
+int store_settle(struct store *store, struct error *err)
+{
+    return queue_run_job(&store->queue, settle, NULL, err);
+}
+
+void store_health(struct store *store, struct store_health *health)
+{
+    struct queue_depth depth = queue_depth(&store->queue);
+    pthread_mutex_lock(&store->lock);
+    *health = store->health;
+    health->max_size = store->limits.max_size;
+    pthread_mutex_unlock(&store->lock);
+    health->queued_bytes = (int64_t)depth.bytes;
+    health->queued_reports = (int64_t)depth.reports;
+    health->lag = depth.oldest ? (double)(monotonic_micros() - depth.oldest) / 1e6 : 0;
+}
+
+int store_backup(const char *location, const char *destination, struct error *err)
+{
+    return backend_for(location)->backup(location, destination, err);
+}

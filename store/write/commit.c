@@ -1,0 +1,45 @@
+#include "store/write/commit.h"
+
+#include <stdlib.h>
+
+#include "store/journal.h"
+
+void commit_begin(struct commit *commit, struct store *store, enum sql_access access)
+{
+    *commit = (struct commit){ store, store->db, store_limits(store), store_now(store) };
+    sql_begin(commit->db, access);
+}
+
+int commit_finish(struct commit *commit, struct error *err)
+{
+    int status = sql_finish(commit->db, err);
+    if (status == 0)
+        journal_publish(commit->store, &commit->journal);
+    buffer_free(&commit->journal);
+    return status;
+}
+
+int for_each_cluster(struct store *store, const char *query, struct sql_values values,
+                     void (*change)(struct commit *, struct cluster_row *, void *), void *context,
+                     struct error *err)
+{
+    struct arena arena = { 0 };
+    struct string_list names = { 0 };
+    sql_begin(store->db, SQL_READ);
+    struct sql_rows rows = sql_query(store->db, query, values);
+    while (sql_next(&rows))
+        *ARRAY_PUSH(names.items, names.count) = arena_strdup(&arena, column_text(&rows, 0));
+    int status = sql_finish(store->db, err);
+
+    for (size_t i = 0; i < names.count && status == 0; i++) {
+        struct commit commit;
+        commit_begin(&commit, store, SQL_WRITE);
+        struct cluster_row cluster = cluster_find(&commit, names.items[i]);
+        if (cluster.id)
+            change(&commit, &cluster, context);
+        status = commit_finish(&commit, err);
+    }
+    free(names.items);
+    arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,171 @@
+/* The caller's thread finds the series a page at a time, and the writer removes each page between
+ * its rounds, so ingest goes on. Only the scrub at the end holds the writer for long. */
+#include "store/write/erase.h"
+
+#include <stdlib.h>
+
+#include "core/clock.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "store/journal.h"
+#include "store/query.h"
+#include "store/write/remove.h"
+
+enum { PAGE_DEADLINE_MS = 30000 };
+
+struct removal_job {
+    const struct series_page *page;
+    struct erasure *erased;
+};
+
+static void owe_scrub(struct commit *commit)
+{
+    sql_run(commit->db, "UPDATE meta SET scrub_owed = 1", NO_VALUES);
+    journal_add_erasure(&commit->journal);
+}
+
+static void remove_own(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    const struct removal_job *job = context;
+    struct id_list ids = { 0 };
+    for (size_t i = 0; i < job->page->count; i++)
+        if (text_equal(job->page->items[i].cluster, cluster->name))
+            id_list_add(&ids, job->page->items[i].id);
+    /* One may have been merged away since it was found. */
+    sql_query_ids(commit->db, "SELECT series FROM alias WHERE cluster = ?1 AND id IN INTS(?2)",
+                  VALUES(sql_int(cluster->id), sql_ints(&ids)), &ids);
+    id_list_sort(&ids);
+    remove_series(commit, cluster, &ids, job->erased);
+    owe_scrub(commit);
+    free(ids.items);
+}
+
+static int remove_page(struct store *store, void *argument, struct error *err)
+{
+    const struct removal_job *job = argument;
+    struct string_list names = { 0 };
+    for (size_t i = 0; i < job->page->count; i++)
+        *ARRAY_PUSH(names.items, names.count) = job->page->items[i].cluster;
+    int status = for_each_cluster(store, "SELECT name FROM cluster WHERE name IN TEXTS(?1)",
+                                  VALUES(sql_texts(&names)), remove_own, argument, err);
+    free(names.items);
+    return status;
+}
+
+static int scrub(struct store *store, void *argument, struct error *err)
+{
+    (void)argument;
+    struct sql *db = store->db;
+    sql_begin(db, SQL_READ);
+    bool owed = sql_query_int(db, "SELECT scrub_owed FROM meta", NO_VALUES);
+    if (sql_finish(db, err) < 0)
+        return -1;
+    if (!owed)
+        return 0;
+    store->backend->scrub(db);
+    sql_begin(db, SQL_WRITE_DURABLE);
+    sql_run(db, "UPDATE meta SET scrub_owed = 0", NO_VALUES);
+    if (sql_finish(db, err) < 0)
+        return error_prefix(err, "erased rows are deleted, but their text may linger in the files "
+                                 "until the next erasure or start");
+    return 0;
+}
+
+void erase_resume(struct store *store)
+{
+    struct error err;
+    if (scrub(store, NULL, &err) < 0)
+        log_warn(NULL, "%s", err.message);
+}
+
+/* Oldest first, so that a series that rises meanwhile moves ahead of the cursor, not behind it. */
+static int erase_series(struct store *store, struct query query, bool dry_run,
+                        struct erasure *erased, struct error *err)
+{
+    char *cursor = NULL;
+    int status = 0;
+    do {
+        struct arena arena = { 0 };
+        struct series_page page = { 0 };
+        query.cursor = cursor;
+        query.deadline = monotonic_millis() + PAGE_DEADLINE_MS;
+        status = store_list_series(store, &query, &arena, &page, err);
+        for (size_t i = 0; status == 0 && dry_run && i < page.count; i++) {
+            erased->series++;
+            erased->events += page.items[i].events;
+            erased->count += page.items[i].count;
+        }
+        if (status == 0 && !dry_run && page.count)
+            status = queue_run_job(&store->queue, remove_page,
+                                   &(struct removal_job){ &page, erased }, err);
+        free(cursor);
+        cursor = status == 0 && page.next ? must_strdup(page.next) : NULL;
+        arena_free(&arena);
+    } while (cursor);
+    return status;
+}
+
+static bool is_unwatched(enum cluster_mode mode, enum cluster_state state)
+{
+    return state == STATE_IDLE || state == STATE_RETIRED ||
+           (mode == MODE_AGENT && state == STATE_FAILING);
+}
+
+struct forgetting_job {
+    struct string_list names;
+    struct erasure *erased;
+};
+
+static void forget_if_empty(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    if (!is_unwatched(cluster->mode, cluster->state) ||
+        sql_query_int(commit->db, "SELECT 1 FROM scope WHERE cluster = ?1 LIMIT 1",
+                      VALUES(sql_int(cluster->id))))
+        return;
+    cluster_forget(commit, cluster);
+    owe_scrub(commit);
+    ((struct forgetting_job *)context)->erased->clusters++;
+}
+
+static int forget_named(struct store *store, void *argument, struct error *err)
+{
+    const struct forgetting_job *job = argument;
+    return for_each_cluster(store, "SELECT name FROM cluster WHERE name IN TEXTS(?1)",
+                            VALUES(sql_texts(&job->names)), forget_if_empty, argument, err);
+}
+
+static int forget_clusters(struct store *store, struct query query, bool dry_run,
+                           struct erasure *erased, struct error *err)
+{
+    struct arena arena = { 0 };
+    struct forgetting_job job = { .erased = erased };
+    struct cluster_summary *clusters = NULL;
+    size_t count = 0;
+    query.deadline = monotonic_millis() + PAGE_DEADLINE_MS;
+    int status = store_list_clusters(store, &query, &arena, &clusters, &count, err);
+    for (size_t i = 0; status == 0 && i < count; i++)
+        if (is_unwatched(clusters[i].status.mode, clusters[i].status.state))
+            *ARRAY_PUSH(job.names.items, job.names.count) = clusters[i].name;
+    if (dry_run)
+        erased->clusters = (int64_t)job.names.count;
+    else if (job.names.count)
+        status = queue_run_job(&store->queue, forget_named, &job, err);
+    free(job.names.items);
+    arena_free(&arena);
+    return status;
+}
+
+int store_erase(struct store *store, const struct filter *filter, const struct scope *scope,
+                bool dry_run, struct erasure *erased, struct error *err)
+{
+    const struct query query = { filter, scope, .ascending = true, .limit = REMOVAL_BATCH };
+    *erased = (struct erasure){ 0 };
+    if (erase_series(store, query, dry_run, erased, err) < 0)
+        return -1;
+    size_t named = filter->include[KEY_CLUSTER].count;
+    bool whole_clusters = named > 0 && !(scope && scope->namespaces.count) &&
+                          filter->term_count == named + filter->exclude[KEY_CLUSTER].count;
+    if (whole_clusters && forget_clusters(store, query, dry_run, erased, err) < 0)
+        return -1;
+    return dry_run ? 0 : queue_run_job(&store->queue, scrub, NULL, err);
+}

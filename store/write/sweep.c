@@ -1,0 +1,234 @@
+#include "store/write/sweep.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/clock.h"
+#include "core/log.h"
+#include "store/write/remove.h"
+#include "store/write/workset.h"
+
+enum {
+    FINISH_BATCH = 2000,
+    FORGET_BATCH = 5000,
+    TOMBSTONE_LIFE = 2 * 3600, /* twice as long as an API server keeps an Event */
+    SHORTEST_GAP_LIFE = 86400,
+    /* A sweep gives way to ingest after this long, having served at least one cluster a task. */
+    SWEEP_MILLIS = 100,
+};
+
+struct sweep {
+    struct store *store;
+    struct store_limits limits;
+    int64_t now;
+    int64_t deadline;
+    bool more;
+    bool served; /* a cluster, in the task at hand */
+    bool normal; /* which series eviction takes, and up to when they were received */
+    int64_t received_by;
+    struct erasure removed;
+};
+
+static bool gives_way(struct sweep *sweep)
+{
+    bool late = sweep->served && monotonic_millis() > sweep->deadline;
+    sweep->served = true;
+    sweep->more |= late;
+    return late;
+}
+
+static void mark_silent(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    (void)context;
+    if (!cluster->silent_at || cluster->silent_at >= commit->now)
+        return;
+    log_warn(cluster->name, "its agent has gone silent");
+    cluster_change_gap(commit, cluster,
+                       &(struct gap_change){ GAP_OPENS, "",
+                                             cluster->contact ? cluster->contact : commit->now,
+                                             "the agent went silent" });
+    cluster_set_status(
+        commit, cluster,
+        &(struct cluster_status){ cluster->mode, STATE_FAILING, "no heartbeat from its agent",
+                                  "Check that the agent runs and can reach this server." });
+}
+
+static void finish_due(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    struct sweep *sweep = context;
+    if (cluster_is_paused(cluster) || gives_way(sweep))
+        return;
+    /* Reports that still wait in the queue may prolong a series. */
+    int64_t backlog = queue_backlog(&sweep->store->queue, cluster->name);
+    int64_t caught_up_to = backlog ? MIN_OF(backlog, commit->now) : commit->now;
+
+    struct workset set;
+    workset_begin(&set, commit, cluster);
+    records_load(&set,
+                 SERIES_RECORDS("INDEXED BY series_due") " WHERE s.cluster = ?1 AND s.due <= ?2"
+                                                         " ORDER BY s.due LIMIT ?3",
+                 VALUES(cluster_id(&set), sql_int(caught_up_to), sql_int(FINISH_BATCH)));
+    for (struct series_row *series = set.series.first; series; series = series->next) {
+        series_touch(&set, series);
+        series->due = 0;
+        series->only_finishes = true;
+    }
+    sweep->more |= set.series_by_id.count == FINISH_BATCH;
+    workset_finish(&set);
+}
+
+static void remove_found(struct commit *commit, struct cluster_row *cluster, struct sweep *sweep,
+                         const char *query, bool normal, int64_t time)
+{
+    struct id_list ids = { 0 };
+    sql_query_ids(
+        commit->db, query,
+        VALUES(sql_int(cluster->id), sql_int(normal), sql_int(time), sql_int(REMOVAL_BATCH)), &ids);
+    sweep->more |= ids.count == REMOVAL_BATCH;
+    id_list_sort(&ids);
+    remove_series(commit, cluster, &ids, &sweep->removed);
+    free(ids.items);
+}
+
+static void expire(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    static const char query[] = "SELECT id FROM series WHERE cluster = ?1 AND normal = ?2"
+                                " AND received < ?3 ORDER BY received LIMIT ?4";
+    struct sweep *sweep = context;
+    if (gives_way(sweep))
+        return;
+    remove_found(commit, cluster, sweep, query, false, sweep->now - sweep->limits.ttl);
+    remove_found(commit, cluster, sweep, query, true, sweep->now - sweep->limits.normal_ttl);
+}
+
+static void evict(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    struct sweep *sweep = context;
+    if (commit->db->backend->size(commit->db) <= sweep->limits.max_size)
+        return;
+    remove_found(commit, cluster, sweep,
+                 "SELECT id FROM series {INDEXED BY series_received} WHERE cluster = ?1"
+                 " AND normal = ?2 AND received <= ?3 AND due IS NULL ORDER BY received LIMIT ?4",
+                 sweep->normal, sweep->received_by);
+    sweep->more = true;
+}
+
+static void forget(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    struct sweep *sweep = context;
+    if (gives_way(sweep))
+        return;
+    struct id_list ids = { 0 };
+    sql_query_ids(
+        commit->db, "SELECT id FROM tombstone WHERE cluster = ?1 AND seen < ?2 LIMIT ?3",
+        VALUES(sql_int(cluster->id), sql_int(sweep->now - TOMBSTONE_LIFE), sql_int(FORGET_BATCH)),
+        &ids);
+    sweep->more |= ids.count == FORGET_BATCH;
+    sql_run(commit->db, "DELETE FROM tombstone {NOT INDEXED} WHERE cluster = ?1 AND id IN INTS(?2)",
+            VALUES(sql_int(cluster->id), sql_ints(&ids)));
+    free(ids.items);
+}
+
+static void drop_old_gaps(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    sql_run(commit->db, "DELETE FROM gap WHERE closed < ?2 AND cluster = ?1",
+            VALUES(sql_int(cluster->id), sql_int(*(const int64_t *)context)));
+}
+
+/* Clusters that are out of contact or catching up, as cluster_is_paused has it. */
+#define NOT_PAUSED "c.state NOT IN (1, 2, 4)"
+_Static_assert(STATE_CONNECTING == 1 && STATE_SYNCING == 2 && STATE_FAILING == 4, "see NOT_PAUSED");
+
+static int run_task(struct sweep *sweep, const char *clusters, struct sql_values values,
+                    void (*task)(struct commit *, struct cluster_row *, void *), struct error *err)
+{
+    sweep->served = false;
+    return for_each_cluster(sweep->store, clusters, values, task, sweep, err);
+}
+
+static int sweep_by_time(struct sweep *sweep, struct error *err)
+{
+    const struct store_limits *limits = &sweep->limits;
+    struct sql_value now = sql_int(sweep->now);
+    if (run_task(sweep, "SELECT name FROM cluster WHERE silent_at < ?1", VALUES(now), mark_silent,
+                 err) < 0)
+        return -1;
+    if (run_task(sweep,
+                 "SELECT name FROM cluster c WHERE " NOT_PAUSED " AND EXISTS (SELECT 1"
+                 " FROM series s WHERE s.cluster = c.id AND s.due <= ?1) ORDER BY random()",
+                 VALUES(now), finish_due, err) < 0)
+        return -1;
+    if (run_task(
+            sweep,
+            "SELECT name FROM cluster c WHERE EXISTS (SELECT 1 FROM series s"
+            " WHERE s.cluster = c.id AND s.normal = 0 AND s.received < ?1)"
+            " OR EXISTS (SELECT 1 FROM series s WHERE s.cluster = c.id AND s.normal = 1"
+            " AND s.received < ?2) ORDER BY random()",
+            VALUES(sql_int(sweep->now - limits->ttl), sql_int(sweep->now - limits->normal_ttl)),
+            expire, err) < 0)
+        return -1;
+    /* While a cluster is out of contact, nobody can say that its Events went unreported. */
+    if (run_task(sweep,
+                 "SELECT name FROM cluster c WHERE " NOT_PAUSED " AND EXISTS (SELECT 1"
+                 " FROM tombstone t WHERE t.cluster = c.id AND t.seen < ?1) ORDER BY random()",
+                 VALUES(sql_int(sweep->now - TOMBSTONE_LIFE)), forget, err) < 0)
+        return -1;
+    int64_t oldest_gap =
+        sweep->now - MAX_OF(MAX_OF(limits->ttl, limits->normal_ttl), SHORTEST_GAP_LIFE);
+    return for_each_cluster(
+        sweep->store,
+        "SELECT name FROM cluster WHERE id IN (SELECT cluster FROM gap WHERE closed < ?1)",
+        VALUES(sql_int(oldest_gap)), drop_old_gaps, &oldest_gap, err);
+}
+
+#define OLDEST_FINISHED                                                                    \
+    "(SELECT s.received FROM series s {INDEXED BY series_received} WHERE s.cluster = c.id" \
+    " AND s.normal = ?1 AND s.due IS NULL ORDER BY s.received LIMIT 1)"
+
+/* Each pass takes, from all clusters, a slice of time at the old end: a hundredth of what is kept.
+ */
+static int sweep_by_size(struct sweep *sweep, int64_t *size, struct error *err)
+{
+    struct sql *db = sweep->store->db;
+    int64_t oldest = 0;
+    sql_begin(db, SQL_READ);
+    *size = db->failed ? 0 : db->backend->size(db);
+    for (int normal = 1; *size > sweep->limits.max_size && !oldest && normal >= 0; normal--) {
+        sweep->normal = normal;
+        oldest = sql_query_int(db, "SELECT min(" OLDEST_FINISHED ") FROM cluster c",
+                               VALUES(sql_int(normal)));
+    }
+    if (sql_finish(db, err) < 0)
+        return -1;
+    if (!oldest)
+        return 0;
+    sweep->received_by = oldest + MAX_OF(sweep->now - oldest, 0) / 100;
+    return run_task(sweep,
+                    "SELECT name FROM cluster c WHERE " OLDEST_FINISHED " <= ?2"
+                    " ORDER BY " OLDEST_FINISHED,
+                    VALUES(sql_int(sweep->normal), sql_int(sweep->received_by)), evict, err);
+}
+
+int sweep(struct store *store, struct error *err)
+{
+    struct sweep sweep = { store, store_limits(store), store_now(store),
+                           monotonic_millis() + SWEEP_MILLIS };
+    int status = sweep_by_time(&sweep, err);
+    int64_t expired = sweep.removed.series;
+    int64_t size = 0;
+    if (status == 0)
+        status = sweep_by_size(&sweep, &size, err);
+    int64_t evicted = sweep.removed.series - expired;
+
+    pthread_mutex_lock(&store->lock);
+    if (status == 0) {
+        store->health.size = size;
+        store->health.expired += expired;
+        store->health.evicted += evicted;
+    }
+    pthread_mutex_unlock(&store->lock);
+    if (status == 0 && evicted)
+        log_warn(NULL, "the store is past --max-size: evicted %" PRId64 " finished %s series",
+                 evicted, sweep.normal ? "Normal" : "Warning and other");
+    return status < 0 ? -1 : sweep.more;
+}

@@ -1,0 +1,29 @@
+#include "store/write/workset.h"
+
+void workset_begin(struct workset *set, struct commit *commit, struct cluster_row *cluster)
+{
+    *set = (struct workset){ .commit = commit, .db = commit->db, .cluster = cluster };
+}
+
+void workset_finish(struct workset *set)
+{
+    for (enum term_kind kind = 0; kind < TERM_KIND_COUNT; kind++)
+        terms_resolve(set, kind);
+    objects_write(set);
+    series_write(set);
+    events_write(set);
+    rollups_write(set);
+    terms_write(set);
+
+    for (struct event_row *event = set->events.first; event; event = event->next)
+        buffer_free(&event->ticks);
+    for (enum term_kind kind = 0; kind < TERM_KIND_COUNT; kind++)
+        map_free(&set->terms[kind], NULL);
+    map_free(&set->objects_by_name, NULL);
+    map_free(&set->lineages, NULL);
+    map_free(&set->series_by_id, NULL);
+    map_free(&set->events_by_key, NULL);
+    map_free(&set->tombstones_by_key, NULL);
+    buffer_free(&set->scratch);
+    arena_free(&set->arena);
+}

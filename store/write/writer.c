@@ -1,0 +1,185 @@
+#include "store/write/writer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/clock.h"
+#include "core/log.h"
+#include "store/write/fold.h"
+#include "store/write/sweep.h"
+
+enum {
+    /* Between rounds the writer rests for as long as the last one took, within these bounds, so
+     * that commits grow with the load. A full queue ends the rest. */
+    SHORTEST_REST_MS = 2,
+    LONGEST_REST_MS = 100,
+    RETRY_MS = 1000,
+};
+
+struct writer {
+    struct store *store;
+    int64_t next_round;
+    int64_t next_sweep;
+    bool rounds_fail;
+    bool sweeps_fail;
+};
+
+/* `cause` is the failure that was just met, if any. */
+static void report_health(struct writer *writer, const struct error *cause)
+{
+    struct store *store = writer->store;
+    bool failing = writer->rounds_fail || writer->sweeps_fail;
+    pthread_mutex_lock(&store->lock);
+    bool was_failing = store->health.failing;
+    store->health.failing = failing;
+    if (cause) {
+        store->health.error = *cause;
+        store->health.write_errors++;
+    }
+    pthread_mutex_unlock(&store->lock);
+    if (cause && !was_failing && !store->stopping)
+        log_error(NULL, "cannot write to the store, and will keep trying: %s", cause->message);
+    if (was_failing && !failing)
+        log_info(NULL, "the store takes writes again");
+}
+
+static void complete(struct store *store, struct run run)
+{
+    int64_t reports = 0;
+    for (struct queued *item = run.first, *next; item; item = next) {
+        next = item->next;
+        reports += (int64_t)item->batch->report_count;
+        batch_finish(item->batch, &(struct batch_result){ .occurrences = item->occurrences });
+        free(item);
+    }
+    pthread_mutex_lock(&store->lock);
+    store->health.reports += reports;
+    pthread_mutex_unlock(&store->lock);
+}
+
+/* Fails the batches that someone waits for, and keeps the others for another try. */
+static void defer(struct store *store, struct run run, const struct error *cause)
+{
+    struct run kept = { 0 };
+    for (struct queued *item = run.first, *next; item; item = next) {
+        next = item->next;
+        if (item->batch->awaited) {
+            batch_finish(item->batch, &(struct batch_result){ .error = cause });
+            free(item);
+        } else {
+            run_append(&kept, item);
+        }
+    }
+    if (kept.first)
+        queue_return(&store->queue, kept);
+}
+
+static int commit_runs(struct store *store, const struct run *runs, size_t count, struct error *err)
+{
+    int64_t started = monotonic_micros();
+    int64_t oldest = started;
+    enum sql_access access = SQL_WRITE;
+    for (size_t i = 0; i < count; i++) {
+        oldest = MIN_OF(oldest, runs[i].first->since);
+        for (const struct queued *item = runs[i].first; item; item = item->next)
+            access = item->batch->awaited ? SQL_WRITE_DURABLE : access;
+    }
+    struct commit commit;
+    commit_begin(&commit, store, access);
+    for (size_t i = 0; i < count; i++)
+        fold_run(&commit, runs[i]);
+    if (commit_finish(&commit, err) < 0)
+        return -1;
+
+    const struct store_observer *observer = &store->options.observer;
+    int64_t ended = monotonic_micros();
+    if (observer->commit)
+        observer->commit(observer->context, (double)(ended - started) / 1e6,
+                         (double)(ended - oldest) / 1e6);
+    return 0;
+}
+
+static bool tidy(struct store *store, bool idle)
+{
+    struct error err;
+    bool more = store->backend->tidy(store->db, idle);
+    if (sql_finish(store->db, &err) < 0)
+        log_debug(NULL, "tidying the store: %s", err.message);
+    return more;
+}
+
+static void tell_of_room(struct store *store)
+{
+    if (store->options.observer.room)
+        store->options.observer.room(store->options.observer.context);
+}
+
+/* Returns whether there was anything to write. */
+static bool write_round(struct writer *writer)
+{
+    struct store *store = writer->store;
+    int64_t started = monotonic_millis();
+    size_t count;
+    struct run *runs = queue_take(&store->queue, &count);
+    /* While writes fail, what was taken comes back, so its room is not free. */
+    if (!writer->rounds_fail && queue_release(&store->queue))
+        tell_of_room(store);
+
+    struct error err;
+    int status = 0;
+    size_t together = store->backend->shared ? 1 : count;
+    for (size_t first = 0; first < count; first += together) {
+        if (status == 0)
+            status = commit_runs(store, runs + first, together, &err);
+        for (size_t i = first; i < first + together; i++) {
+            if (status == 0)
+                complete(store, runs[i]);
+            else
+                defer(store, runs[i], &err);
+        }
+    }
+    free(runs);
+    writer->rounds_fail = status < 0;
+    report_health(writer, status < 0 ? &err : NULL);
+    if (status == 0 && queue_release(&store->queue))
+        tell_of_room(store);
+    if (count)
+        tidy(store, false);
+
+    int64_t now = monotonic_millis();
+    int64_t rest = MIN_OF(MAX_OF(now - started, SHORTEST_REST_MS), LONGEST_REST_MS);
+    writer->next_round = now + (status < 0 ? RETRY_MS : count ? rest : 0);
+    return count > 0;
+}
+
+static void sweep_and_tidy(struct writer *writer)
+{
+    struct store *store = writer->store;
+    struct error err;
+    int swept = store->options.append_only ? 0 : sweep(store, &err);
+    writer->sweeps_fail = swept < 0;
+    report_health(writer, swept < 0 ? &err : NULL);
+    bool more = tidy(store, swept <= 0) || swept > 0;
+    /* Series fall due on whole seconds of the clock. */
+    writer->next_sweep = monotonic_millis() + (more ? 0 : 1001 - clock_millis() % 1000);
+}
+
+void *writer_main(void *argument)
+{
+    struct store *store = argument;
+    struct writer writer = { store };
+    pthread_setname_np(pthread_self(), "store");
+    while (queue_wait(&store->queue, writer.next_round, writer.next_sweep, writer.rounds_fail)) {
+        if (!writer.rounds_fail || monotonic_millis() >= writer.next_round)
+            write_round(&writer);
+        struct job *job = queue_take_job(&store->queue, writer.rounds_fail);
+        if (job)
+            queue_finish_job(&store->queue, job, job->run(store, job->argument, job->err));
+        if (monotonic_millis() >= writer.next_sweep)
+            sweep_and_tidy(&writer);
+    }
+    while (write_round(&writer) && !writer.rounds_fail)
+        continue;
+    queue_abandon(&store->queue);
+    return NULL;
+}

@@ -1,0 +1,12 @@
+/* The one thread that writes. It takes rounds from the queue, runs jobs between them, and sweeps.
+ */
+#pragma once
+
+#include "store/internal.h"
+
+/* Before the thread starts: marks watched clusters as connecting, tells the observer what is
+ * stored, and completes an erasure that was cut short. */
+int writer_prepare(struct store *store, struct error *err);
+
+/* The thread's body. It ends once the queue is closed and empty, or `writer_cancelled` is set. */
+void *writer_main(void *store);

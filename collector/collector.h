@@ -65,7 +65,7 @@ void collector_wake(struct collector *collector);
 bool collector_ready(struct collector *collector);
 
 /* Waits until all that the cluster holds now is committed or, unless `resource_version` is NULL or
- * "", that version is. Calls share lists, at most one a second for a cluster. `deadline` is a time
+ * "", that version is. Calls share lists, about one a second for a cluster. `deadline` is a time
  * of monotonic_millis(). Errors: ERROR_DEADLINE, with the cluster's own trouble if it has any;
  * ERROR_NOT_FOUND if the cluster is not configured; ERROR_UNAVAILABLE if it is not assigned here or
  * the collector stops; ERROR_INVALID for a version that is no number. */

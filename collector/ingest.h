@@ -39,6 +39,9 @@ struct ingest_options {
     /* For a file, with no collector. */
     struct screen *screen;
     const char *file; /* errors then begin "FILE:LINE: ", not "line LINE: " */
+    /* For a file found in a folder: an object with no kind is an Event only if it names an object,
+     * since logs have messages and reasons too. */
+    bool only_certain;
 };
 
 struct ingest_totals {

@@ -17,6 +17,44 @@ struct report *batch_add_report(struct batch *batch)
     return report;
 }
 
+static void own(struct batch *batch, const char **text)
+{
+    *text = *text ? arena_strdup(&batch->arena, *text) : NULL;
+}
+
+void batch_add_facts(struct batch *batch, const struct object_facts *facts)
+{
+    struct object_facts *copy = ARRAY_PUSH(batch->facts, batch->fact_count);
+    *copy = *facts;
+    const char **texts[] = { &copy->kind,          &copy->namespace,     &copy->name,  &copy->uid,
+                             &copy->workload_kind, &copy->workload_name, &copy->labels };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        own(batch, texts[i]);
+}
+
+void batch_set_position(struct batch *batch, const struct watch_position *position)
+{
+    batch->position = *position;
+    own(batch, &batch->position.namespace);
+    own(batch, &batch->position.resource_version);
+    own(batch, &batch->position.cluster_uid);
+}
+
+void batch_set_gap(struct batch *batch, const struct gap_change *gap)
+{
+    batch->gap = *gap;
+    batch->gap.cause = arena_strdup(&batch->arena, gap->cause ? gap->cause : "");
+    own(batch, &batch->gap.namespace);
+}
+
+void batch_set_status(struct batch *batch, const struct cluster_status *status)
+{
+    batch->has_status = true;
+    batch->status = *status;
+    own(batch, &batch->status.error);
+    own(batch, &batch->status.remedy);
+}
+
 size_t batch_bytes(const struct batch *batch)
 {
     return sizeof *batch + batch->arena.bytes + batch->report_count * sizeof *batch->reports +

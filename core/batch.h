@@ -23,6 +23,9 @@ struct object_facts {
     const char *workload_kind; /* "" with workload_name: the object belongs to no workload */
     const char *workload_name; /* NULL with workload_kind: not known, so left as it is */
     const char *labels; /* "key=value\n" each, sorted by key, within LABELS_LIMIT; NULL: as it is */
+    /* The object itself was not seen and these are only its namespace's labels, so they are applied
+     * only where no labels are stored. */
+    bool labels_partial;
 };
 
 /* Where one watch stands. A cluster has one watch, of namespace "", or one for each namespace. */
@@ -94,6 +97,11 @@ struct batch {
 struct batch *batch_new(const char *cluster, int64_t received) __attribute__((returns_nonnull));
 /* Adds an initialised report, valid until the next is added. */
 struct report *batch_add_report(struct batch *batch) __attribute__((returns_nonnull));
+/* These copy the strings into the batch. */
+void batch_add_facts(struct batch *batch, const struct object_facts *facts);
+void batch_set_position(struct batch *batch, const struct watch_position *position);
+void batch_set_gap(struct batch *batch, const struct gap_change *gap);
+void batch_set_status(struct batch *batch, const struct cluster_status *status);
 size_t batch_bytes(const struct batch *batch);
 /* Calls `done` and frees the batch. */
 void batch_finish(struct batch *batch, const struct batch_result *result);

@@ -1,0 +1,245 @@
+#include "collector/agent/update.h"
+
+#include <stdlib.h>
+
+#include "core/json_write.h"
+#include "core/text.h"
+
+#define API_VERSION "tidemark/v1"
+
+enum {
+    UPDATE_SIZE_LIMIT = 8 * 1024 * 1024,
+    EDGE_LIMIT = 10000,
+    SILENCE_LIMIT_SECONDS = 24 * 60 * 60
+};
+
+static void set_position(struct agent_update *update, const struct watch_position *position)
+{
+    size_t i = 0;
+    while (i < update->position_count &&
+           !text_equal(update->positions[i].namespace, position->namespace))
+        i++;
+    if (i == update->position_count)
+        (void)ARRAY_PUSH(update->positions, update->position_count);
+    update->positions[i] = *position;
+}
+
+void update_add_batch(struct agent_update *update, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->fact_count; i++)
+        *ARRAY_PUSH(update->facts, update->fact_count) = batch->facts[i];
+    if (batch->position.resource_version)
+        set_position(update, &batch->position);
+    if (batch->gap.edge != GAP_UNCHANGED)
+        *ARRAY_PUSH(update->gaps, update->gap_count) = batch->gap;
+}
+
+void positions_encode(struct buffer *out, const struct watch_position *positions, size_t count)
+{
+    json_open(out, "positions", '[');
+    for (size_t i = 0; i < count; i++) {
+        json_open(out, NULL, '{');
+        json_add_text(out, "namespace", positions[i].namespace);
+        json_add_text(out, "resource_version", positions[i].resource_version);
+        json_add_text(out, "cluster_uid", positions[i].cluster_uid);
+        json_add_int(out, "contact", positions[i].contact);
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
+}
+
+static void encode_gap(struct buffer *out, const struct gap_change *gap)
+{
+    json_open(out, NULL, '{');
+    json_add_bool(out, "opens", gap->edge == GAP_OPENS);
+    json_add_text(out, "namespace", gap->namespace);
+    json_add_int(out, "time", gap->time);
+    json_add_text(out, "cause", gap->cause);
+    json_add_bool(out, "recovered", gap->recovered);
+    buffer_add_char(out, '}');
+}
+
+static void encode_facts(struct buffer *out, const struct object_facts *facts)
+{
+    json_open(out, NULL, '{');
+    json_add_text(out, "kind", facts->kind);
+    json_add_text(out, "namespace", facts->namespace);
+    json_add_text(out, "name", facts->name);
+    json_add_text(out, "uid", facts->uid);
+    json_add_text(out, "workload_kind", facts->workload_kind);
+    json_add_text(out, "workload_name", facts->workload_name);
+    json_add_text(out, "labels", facts->labels);
+    json_add_bool(out, "labels_partial", facts->labels_partial);
+    buffer_add_char(out, '}');
+}
+
+void update_encode(struct buffer *out, const struct agent_update *update)
+{
+    buffer_add_text(out, "{\"kind\":\"" AGENT_UPDATE_KIND "\",\"apiVersion\":\"" API_VERSION "\"");
+    json_add_text(out, "state", cluster_state_name(update->status.state));
+    json_add_text(out, "error", update->status.error);
+    json_add_text(out, "remedy", update->status.remedy);
+    json_add_int(out, "contact", update->status.contact);
+    json_add_int(out, "silence_limit", update->status.silence_limit);
+    json_add_bool(out, "current", update->current);
+    json_add_bool(out, "resume", update->resume);
+    json_add_int(out, "synced", update->synced);
+    positions_encode(out, update->positions, update->position_count);
+    json_open(out, "gaps", '[');
+    for (size_t i = 0; i < update->gap_count; i++)
+        encode_gap(out, &update->gaps[i]);
+    buffer_add_char(out, ']');
+    json_open(out, "facts", '[');
+    for (size_t i = 0; i < update->fact_count; i++)
+        encode_facts(out, &update->facts[i]);
+    buffer_add_text(out, "]}\n");
+}
+
+/* Cut to FIELD_LIMIT; "" when absent. */
+static const char *text(struct agent_update *update, const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    if (!json_is_string(value))
+        return "";
+    return arena_copy(&update->arena, json_string_value(value),
+                      utf8_cut(json_string_value(value), json_string_length(value), FIELD_LIMIT));
+}
+
+static int64_t number(const json_t *object, const char *key, int64_t lowest, int64_t highest)
+{
+    int64_t value = json_integer_value(json_object_get(object, key));
+    return MIN_OF(MAX_OF(value, lowest), highest);
+}
+
+static bool flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+int positions_decode(struct agent_update *update, const json_t *object, int64_t now,
+                     struct error *err)
+{
+    const json_t *list = json_object_get(object, "positions");
+    if (json_array_size(list) > EDGE_LIMIT)
+        return error_set(err, ERROR_TOO_LARGE, "there are over %d positions", EDGE_LIMIT);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        *ARRAY_PUSH(update->positions, update->position_count) = (struct watch_position){
+            text(update, item, "namespace"),
+            text(update, item, "resource_version"),
+            text(update, item, "cluster_uid"),
+            number(item, "contact", 0, now),
+        };
+    }
+    return 0;
+}
+
+static bool are_labels(const char *labels)
+{
+    if (strlen(labels) > LABELS_LIMIT)
+        return false;
+    for (const char *line = labels; *line; line += strcspn(line, "\n") + 1)
+        if (!strchr(line, '\n') || strcspn(line, "=") >= strcspn(line, "\n"))
+            return false;
+    return true;
+}
+
+static int decode_facts(struct agent_update *update, const json_t *item, struct error *err)
+{
+    const char *labels = json_string_value(json_object_get(item, "labels"));
+    bool has_workload = json_is_string(json_object_get(item, "workload_name"));
+    if (labels && !are_labels(labels))
+        return error_set(err, ERROR_INVALID, "labels must be lines of key=value, within 16 KiB");
+    *ARRAY_PUSH(update->facts, update->fact_count) = (struct object_facts){
+        .kind = text(update, item, "kind"),
+        .namespace = text(update, item, "namespace"),
+        .name = text(update, item, "name"),
+        .uid = text(update, item, "uid"),
+        .workload_kind = has_workload ? text(update, item, "workload_kind") : NULL,
+        .workload_name = has_workload ? text(update, item, "workload_name") : NULL,
+        .labels = labels ? arena_strdup(&update->arena, labels) : NULL,
+        .labels_partial = flag(item, "labels_partial"),
+    };
+    return 0;
+}
+
+static int decode_members(struct agent_update *update, const json_t *root, int64_t now,
+                          struct error *err)
+{
+    if (!text_equal(text(update, root, "apiVersion"), API_VERSION))
+        return error_set(err, ERROR_INVALID, "this server reads only " API_VERSION "; upgrade it");
+    enum cluster_state state = STATE_CONNECTING;
+    const char *state_name = text(update, root, "state");
+    while (state <= STATE_FAILING && !text_equal(cluster_state_name(state), state_name))
+        state++;
+    if (state > STATE_FAILING)
+        return error_set(err, ERROR_INVALID,
+                         "state must be connecting, syncing, watching or failing");
+    update->status = (struct cluster_status){
+        .mode = MODE_AGENT,
+        .state = state,
+        .error = text(update, root, "error"),
+        .remedy = text(update, root, "remedy"),
+        .contact = state == STATE_WATCHING ? now : number(root, "contact", 0, now),
+        .silence_limit = number(root, "silence_limit", 1, SILENCE_LIMIT_SECONDS),
+    };
+    update->current = flag(root, "current");
+    update->resume = flag(root, "resume");
+    update->synced = number(root, "synced", 0, INT64_MAX);
+
+    const json_t *gaps = json_object_get(root, "gaps"), *facts = json_object_get(root, "facts");
+    if (json_array_size(gaps) > EDGE_LIMIT)
+        return error_set(err, ERROR_TOO_LARGE, "there are over %d gaps", EDGE_LIMIT);
+    for (size_t i = 0; i < json_array_size(gaps); i++) {
+        const json_t *item = json_array_get(gaps, i);
+        *ARRAY_PUSH(update->gaps, update->gap_count) = (struct gap_change){
+            flag(item, "opens") ? GAP_OPENS : GAP_CLOSES,
+            text(update, item, "namespace"),
+            number(item, "time", 1, now),
+            text(update, item, "cause"),
+            flag(item, "recovered"),
+        };
+    }
+    for (size_t i = 0; i < json_array_size(facts); i++)
+        if (decode_facts(update, json_array_get(facts, i), err) < 0)
+            return -1;
+    return positions_decode(update, root, now, err);
+}
+
+/* A tree costs far more than its text when it is all tiny values, so their number is bounded too.
+ */
+static bool is_too_large(const char *text, size_t length)
+{
+    enum { VALUE_LIMIT = 200 * 1000 };
+    size_t values = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < length; i++) {
+        in_string ^= text[i] == '"';
+        values += !in_string && (text[i] == ',' || text[i] == '[' || text[i] == '{');
+        i += text[i] == '\\';
+    }
+    return length > UPDATE_SIZE_LIMIT || values > VALUE_LIMIT;
+}
+
+int update_decode(struct agent_update *update, const char *text, size_t length, int64_t now,
+                  struct error *err)
+{
+    if (is_too_large(text, length))
+        return error_set(err, ERROR_TOO_LARGE,
+                         AGENT_UPDATE_KIND ": it is over 8 MiB or 200,000 values");
+    json_error_t problem;
+    json_t *root = json_loadb(text, length, 0, &problem);
+    int status = root ? decode_members(update, root, now, err)
+                      : error_set(err, ERROR_INVALID, "%s", problem.text);
+    json_decref(root);
+    return status < 0 ? error_prefix(err, AGENT_UPDATE_KIND) : 0;
+}
+
+void update_free(struct agent_update *update)
+{
+    arena_free(&update->arena);
+    free(update->gaps);
+    free(update->positions);
+    free(update->facts);
+    *update = (struct agent_update){ 0 };
+}

@@ -1,0 +1,329 @@
+#include "collector/client/call.h"
+
+#include <inttypes.h>
+#include <openssl/pem.h>
+#include <openssl/ssl.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "core/clock.h"
+#include "core/text.h"
+
+enum { REFUSAL_SIZE_LIMIT = 64 * 1024, RETRY_AFTER_LIMIT = 10 * 60 };
+
+struct call {
+    struct link *link;
+    struct link_user user;
+    struct call_request request;
+    char *path;
+    struct timer step; /* to begin, or to read on */
+    struct timer deadline;
+    bool woken;
+    bool repeated; /* after a 401 */
+    size_t route;
+    uint64_t credential_serial;
+
+    CURL *easy; /* NULL while it waits for credentials */
+    struct transfer transfer;
+    struct link_lists lists;
+    char detail[CURL_ERROR_SIZE];
+    long status;
+    int64_t patient_since;
+    int64_t paused_at; /* 0 while it reads */
+    int64_t held_millis;
+
+    struct reply reply;
+    struct buffer refusal;
+    struct failure *failure; /* once known */
+};
+
+static struct failure *new_failure(struct call *call)
+{
+    free(call->failure);
+    return call->failure = must_calloc(1, sizeof *call->failure);
+}
+
+static const struct route *route_of(const struct call *call)
+{
+    return &call->link->routes[call->route];
+}
+
+static void end_transfer(struct call *call)
+{
+    timer_cancel(call->link->loop, &call->deadline);
+    if (call->easy) {
+        loop_remove_transfer(call->link->loop, call->easy);
+        curl_easy_cleanup(call->easy);
+    }
+    call->easy = NULL;
+    link_lists_free(&call->lists);
+    buffer_free(&call->refusal);
+}
+
+static void detach(struct call *call)
+{
+    /* libcurl hands over what a paused transfer holds even as it is removed. */
+    if (!call->failure && call->paused_at)
+        new_failure(call);
+    end_transfer(call);
+    timer_cancel(call->link->loop, &call->step);
+    link_leave(call->link, &call->user);
+}
+
+static void release(struct call *call)
+{
+    reply_free(&call->reply);
+    free(call->failure);
+    free(call->path);
+    free(call);
+}
+
+void call_cancel(struct call *call)
+{
+    if (!call)
+        return;
+    detach(call);
+    release(call);
+}
+
+static void finish(struct call *call)
+{
+    struct call_result result = { call->failure, &call->reply, call->status == 200 };
+    if (call->failure) {
+        call->failure->route = call->route;
+        link_hide_secrets(call->link, call->failure);
+    }
+    detach(call);
+    call->request.done(call->request.sink.context, &result);
+    release(call);
+}
+
+static void fail_reply(struct call *call, const struct error *err)
+{
+    const struct permission *permission = &call->request.permission;
+    if (call->reply.error_code) {
+        failure_from_status(new_failure(call), route_of(call), call->reply.error_code, permission,
+                            err->message);
+        return;
+    }
+    failure_set(new_failure(call), STEP_SERVER, "%s gave an unusable reply when asked to %s %s: %s",
+                route_of(call)->server, permission->verb, permission->resource, err->message);
+    call->failure->status = (int)call->status;
+}
+
+static void fail_refused(struct call *call)
+{
+    struct arena arena = { 0 };
+    struct scan scan = { buffer_text(&call->refusal),
+                         buffer_text(&call->refusal) + call->refusal.length };
+    struct item status;
+    const char *said = "";
+    if (item_decode(&status, &scan, &arena))
+        said = *status.report.message ? status.report.message : status.report.reason;
+    failure_from_status(new_failure(call), route_of(call), (int)call->status,
+                        &call->request.permission, said);
+    arena_free(&arena);
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(call->easy, CURLINFO_RETRY_AFTER, &retry_after);
+    call->failure->retry_after = MIN_OF(MAX_OF(retry_after, 0), RETRY_AFTER_LIMIT);
+}
+
+static void on_ended(void *context, CURLcode code)
+{
+    struct call *call = context;
+    struct error err;
+    if (call->status == 401 && !call->repeated &&
+        link_distrust(call->link, call->credential_serial)) {
+        end_transfer(call);
+        call->repeated = true;
+        call->woken = false;
+        call->status = 0;
+        timer_set(call->link->loop, &call->step, 0);
+        return;
+    }
+    if (call->status && call->status != 200)
+        fail_refused(call);
+    else if (!call->failure && code != CURLE_OK)
+        failure_from_transport(new_failure(call), route_of(call), code, call->detail);
+    else if (!call->failure && reply_finish(&call->reply, &err) < 0)
+        fail_reply(call, &err);
+    if (!call->failure)
+        call->link->answered = clock_seconds();
+    finish(call);
+}
+
+static size_t on_header(char *line, size_t size, size_t length, void *context)
+{
+    (void)size;
+    struct call *call = context;
+    char date[64];
+    if (length > 5 && length < sizeof date && strncasecmp(line, "Date:", 5) == 0) {
+        snprintf(date, sizeof date, "%.*s", (int)length - 5, line + 5);
+        time_t theirs = curl_getdate(date, NULL);
+        call->link->clock_lead = theirs > 0 ? theirs - clock_seconds() : 0;
+    }
+    if (length > 2 || call->status >= 200)
+        return length;
+    curl_easy_getinfo(call->easy, CURLINFO_RESPONSE_CODE, &call->status);
+    if (call->status == 200 && call->request.opened)
+        call->request.opened(call->request.sink.context);
+    return length;
+}
+
+static size_t on_data(char *data, size_t size, size_t length, void *context)
+{
+    (void)size;
+    struct call *call = context;
+    if (call->failure)
+        return 0;
+    if (call->status != 200) {
+        buffer_add(&call->refusal, data, length);
+        return call->refusal.length < REFUSAL_SIZE_LIMIT ? length : 0;
+    }
+    if (call->link->held) {
+        call->paused_at = call->paused_at ? call->paused_at : monotonic_millis();
+        return CURL_WRITEFUNC_PAUSE;
+    }
+    if (call->request.kind != REPLY_WATCH)
+        call->patient_since = monotonic_millis();
+    struct error err;
+    if (reply_feed(&call->reply, data, length, &err) < 0) {
+        fail_reply(call, &err);
+        return 0;
+    }
+    call->link->answered = clock_seconds();
+    return length;
+}
+
+static void on_deadline(void *context)
+{
+    struct call *call = context;
+    int64_t patience = call->request.patience;
+    int64_t left = call->paused_at ? patience : call->patient_since + patience - monotonic_millis();
+    if (left > 0) {
+        timer_set(call->link->loop, &call->deadline, left);
+        return;
+    }
+    if (call->request.kind == REPLY_WATCH)
+        failure_set(new_failure(call), STEP_CONNECTION,
+                    "%s: the watch outlived its timeout, so its "
+                    "connection is taken for dead",
+                    route_of(call)->server);
+    else
+        failure_set(new_failure(call), STEP_CONNECTION,
+                    "%s: timed out after %" PRId64 " seconds of silence", route_of(call)->server,
+                    patience / 1000);
+    call->failure->silent = true;
+    finish(call);
+}
+
+static const char *accepted_types(const struct call_request *request)
+{
+    if (!request->metadata_only)
+        return "application/json";
+    return request->kind == REPLY_LIST
+               ? "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+               : "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+}
+
+static void begin(struct call *call)
+{
+    struct link *link = call->link;
+    struct failure failure;
+    call->route = link->route;
+    int ready = call->failure ? -1 : link_authorize(link, call->woken, &failure);
+    if (ready < 0) {
+        if (!call->failure)
+            *new_failure(call) = failure;
+        finish(call);
+    }
+    if (ready <= 0)
+        return;
+    call->credential_serial = link->credential_serial;
+    call->easy = curl_easy_init();
+    link_configure(link, call->easy, call->path, accepted_types(&call->request), &call->lists);
+    curl_easy_setopt(call->easy, CURLOPT_ERRORBUFFER, call->detail);
+    curl_easy_setopt(call->easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(call->easy, CURLOPT_HEADERDATA, call);
+    curl_easy_setopt(call->easy, CURLOPT_WRITEFUNCTION, on_data);
+    curl_easy_setopt(call->easy, CURLOPT_WRITEDATA, call);
+    loop_add_transfer(link->loop, call->easy, &call->transfer);
+    call->patient_since = monotonic_millis();
+    timer_set(link->loop, &call->deadline, call->request.patience);
+}
+
+static void on_step(void *context)
+{
+    struct call *call = context;
+    if (!call->easy) {
+        begin(call);
+    } else if (call->paused_at && !call->link->held) {
+        int64_t pause = monotonic_millis() - call->paused_at;
+        call->held_millis += pause;
+        call->patient_since += pause;
+        call->paused_at = 0;
+        CURLcode code = curl_easy_pause(call->easy, CURLPAUSE_CONT);
+        if (code != CURLE_OK)
+            on_ended(call, code);
+    }
+}
+
+static void on_wake(void *context, const struct failure *failure)
+{
+    struct call *call = context;
+    if (!call->easy && failure)
+        *new_failure(call) = *failure;
+    call->woken = true;
+    if (!call->easy || call->paused_at)
+        timer_set(call->link->loop, &call->step, 0);
+}
+
+struct call *call_start(struct link *link, const struct call_request *request)
+{
+    struct call *call = must_calloc(1, sizeof *call);
+    call->link = link;
+    call->user = (struct link_user){ on_wake, call };
+    call->request = *request;
+    call->path = must_strdup(request->path);
+    call->step = (struct timer){ on_step, call };
+    call->deadline = (struct timer){ on_deadline, call };
+    call->transfer = (struct transfer){ on_ended, call };
+    call->reply = (struct reply){ request->kind, request->sink };
+    link_join(link, &call->user);
+    timer_set(link->loop, &call->step, 0);
+    return call;
+}
+
+int64_t call_held_millis(const struct call *call)
+{
+    return call->held_millis + (call->paused_at ? monotonic_millis() - call->paused_at : 0);
+}
+
+static int64_t expiry_of(const X509 *certificate)
+{
+    struct tm time;
+    return certificate && ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &time) ? timegm(&time)
+                                                                                  : 0;
+}
+
+int64_t call_certificate_expiry(const struct call *call)
+{
+    struct curl_tlssessioninfo *session = NULL;
+    curl_easy_getinfo(call->easy, CURLINFO_TLS_SSL_PTR, &session);
+    if (!session || session->backend != CURLSSLBACKEND_OPENSSL || !session->internals)
+        return 0;
+    return expiry_of(SSL_get0_peer_certificate(session->internals));
+}
+
+int64_t pem_expiry(const char *pem, bool any)
+{
+    BIO *input = BIO_new_mem_buf(pem, -1);
+    int64_t expiry = 0;
+    for (X509 *certificate;
+         (any || !expiry) && (certificate = PEM_read_bio_X509(input, NULL, NULL, NULL));) {
+        expiry = MAX_OF(expiry, expiry_of(certificate));
+        X509_free(certificate);
+    }
+    BIO_free(input);
+    return expiry;
+}

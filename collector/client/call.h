@@ -1,0 +1,43 @@
+/* One GET from an API server, from the wait for credentials to the end of the reply. Loop thread
+ * only. */
+#pragma once
+
+#include "collector/client/link.h"
+#include "collector/client/reply.h"
+
+struct call;
+
+/* Valid during `done`. */
+struct call_result {
+    const struct failure *failure; /* NULL when all went well */
+    const struct reply *reply;
+    bool opened; /* the server answered 200 */
+};
+
+/* The sink and `opened` run inside libcurl: they may start calls and set timers, but not cancel a
+ * call. The callbacks share the sink's context. */
+struct call_request {
+    enum reply_kind kind;
+    const char *path;             /* with its query; copied */
+    struct permission permission; /* borrowed */
+    bool metadata_only;
+    /* In milliseconds: the longest silence, or for a watch its longest life. Time in which the link
+     * is held does not count. */
+    int64_t patience;
+    struct item_sink sink;
+    void (*opened)(void *context); /* may be NULL */
+    /* The call is gone when this returns. */
+    void (*done)(void *context, const struct call_result *result);
+};
+
+/* No callback runs before this returns. */
+struct call *call_start(struct link *link, const struct call_request *request);
+/* `done` is not called. Accepts NULL. */
+void call_cancel(struct call *call);
+/* For how long the reply's reading has been held back so far, in milliseconds. */
+int64_t call_held_millis(const struct call *call);
+/* During `opened`: when the server's certificate expires, or 0. */
+int64_t call_certificate_expiry(const struct call *call);
+
+/* When the first certificate in the PEM expires or, with `any`, the last to do so; else 0. */
+int64_t pem_expiry(const char *pem, bool any);

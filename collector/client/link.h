@@ -1,0 +1,59 @@
+/* How one cluster is reached just now: the route in use, its credentials, and whether reading is
+ * held back. Loop thread only. */
+#pragma once
+
+#include "collector/client/plugin.h"
+
+/* A request's place on its link. */
+struct link_user {
+    /* Credentials have come, or with a failure will not; or reading may go on. It must only note
+     * this, and act on a later turn. */
+    void (*wake)(void *context, const struct failure *failure);
+    void *context;
+    struct link_user *next;
+};
+
+/* Set the first three and leave the rest zero. Borrows the routes. */
+struct link {
+    struct loop *loop;
+    const struct route *routes;
+    size_t route_count;
+
+    size_t route;
+    struct credential credential; /* `token` is NULL until there is one */
+    uint64_t credential_serial;
+    struct plugin_run *plugin;
+    struct link_user *users;
+    bool held;
+    int64_t answered;   /* Unix seconds when the cluster last did */
+    int64_t clock_lead; /* seconds by which its clock is ahead of ours */
+};
+
+/* All users must have left. */
+void link_close(struct link *link);
+void link_join(struct link *link, struct link_user *user);
+void link_leave(struct link *link, struct link_user *user);
+
+/* Stops or resumes the reading of replies. */
+void link_hold(struct link *link, bool held);
+
+/* 1 when there are credentials, 0 when users will be woken for them, or -1 with the failure.
+ * `just_woken` accepts what a plugin gave, even if it says that it has expired. */
+int link_authorize(struct link *link, bool just_woken, struct failure *failure);
+/* Drops the credentials with that serial after a 401. True if new ones may differ. */
+bool link_distrust(struct link *link, uint64_t serial);
+/* Moves on from a route that failed in a way that another may not. False once all were tried. */
+bool link_try_another(struct link *link, const struct failure *failure);
+
+/* What a transfer borrows for as long as it runs. */
+struct link_lists {
+    struct curl_slist *headers;
+    struct curl_slist *connect_to;
+};
+
+/* Sets the address, proxy, TLS and credentials, after link_authorize gave 1. */
+void link_configure(const struct link *link, CURL *easy, const char *path, const char *accept,
+                    struct link_lists *lists);
+void link_lists_free(struct link_lists *lists);
+/* Blanks out the link's secrets. */
+void link_hide_secrets(const struct link *link, struct failure *failure);

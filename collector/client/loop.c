@@ -1,0 +1,293 @@
+#include "collector/client/loop.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "core/clock.h"
+#include "core/hash.h"
+#include "core/memory.h"
+
+enum { EVENTS_PER_TURN = 64, IDLE_CONNECTION_LIMIT = 16, LONGEST_WAIT = 60 * 1000 };
+
+struct job {
+    void (*work)(void *context);
+    void *context;
+    bool *finished; /* NULL when nobody waits */
+};
+
+struct loop {
+    int poller;
+    int bell;
+    CURLM *multi;
+    struct timer curl_timer;
+    long transfers;
+    int plugins;
+    uint64_t random;
+    bool quitting;
+
+    struct timer **heap; /* soonest first, from index 1 */
+    size_t timer_count;
+    size_t heap_capacity;
+    uint64_t next_order;
+
+    pthread_mutex_t mutex; /* guards what follows */
+    pthread_cond_t job_finished;
+    struct job *jobs;
+    size_t job_count;
+    bool ended;
+};
+
+static bool is_sooner(const struct timer *a, const struct timer *b)
+{
+    return a->due != b->due ? a->due < b->due : a->order < b->order;
+}
+
+static void place(struct loop *loop, struct timer *timer, size_t slot)
+{
+    loop->heap[slot] = timer;
+    timer->slot = slot;
+}
+
+static void sift(struct loop *loop, struct timer *timer, size_t slot)
+{
+    for (; slot > 1 && is_sooner(timer, loop->heap[slot / 2]); slot /= 2)
+        place(loop, loop->heap[slot / 2], slot);
+    for (size_t child; (child = slot * 2) <= loop->timer_count; slot = child) {
+        child += child < loop->timer_count && is_sooner(loop->heap[child + 1], loop->heap[child]);
+        if (!is_sooner(loop->heap[child], timer))
+            break;
+        place(loop, loop->heap[child], slot);
+    }
+    place(loop, timer, slot);
+}
+
+void timer_set(struct loop *loop, struct timer *timer, int64_t delay_millis)
+{
+    timer->due = monotonic_millis() + MAX_OF(delay_millis, 0);
+    timer->order = loop->next_order++;
+    if (!timer->slot && ++loop->timer_count >= loop->heap_capacity) {
+        loop->heap_capacity = 2 * loop->timer_count;
+        loop->heap = must_realloc(loop->heap, loop->heap_capacity * sizeof(struct timer *));
+    }
+    sift(loop, timer, timer->slot ? timer->slot : loop->timer_count);
+}
+
+void timer_cancel(struct loop *loop, struct timer *timer)
+{
+    if (!timer->slot)
+        return;
+    struct timer *last = loop->heap[loop->timer_count--];
+    if (last != timer)
+        sift(loop, last, timer->slot);
+    timer->slot = 0;
+}
+
+/* Those that these set wait for the next turn, so that sockets are never starved. */
+static void fire_timers(struct loop *loop)
+{
+    int64_t now = monotonic_millis();
+    uint64_t horizon = loop->next_order;
+    while (loop->timer_count && loop->heap[1]->due <= now && loop->heap[1]->order < horizon) {
+        struct timer *timer = loop->heap[1];
+        timer_cancel(loop, timer);
+        timer->fire(timer->context);
+    }
+}
+
+static void drive(struct loop *loop, curl_socket_t socket, int readiness)
+{
+    int count;
+    curl_multi_socket_action(loop->multi, socket, readiness, &count);
+    for (const CURLMsg *message; (message = curl_multi_info_read(loop->multi, &count));) {
+        char *private = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &private);
+        const struct transfer *transfer = (void *)private;
+        transfer->ended(transfer->context, message->data.result);
+    }
+}
+
+static void on_curl_timer(void *loop)
+{
+    drive(loop, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static int set_curl_timer(CURLM *multi, long millis, void *context)
+{
+    (void)multi;
+    struct loop *loop = context;
+    /* One more, since our clock drops fractions and libcurl would find nothing due. */
+    if (millis >= 0)
+        timer_set(loop, &loop->curl_timer, millis + (millis > 0));
+    else
+        timer_cancel(loop, &loop->curl_timer);
+    return 0;
+}
+
+static int watch_socket(CURL *easy, curl_socket_t socket, int wanted, void *context, void *unused)
+{
+    (void)easy;
+    (void)unused;
+    const struct loop *loop = context;
+    struct epoll_event event = {
+        .events = (wanted & CURL_POLL_IN ? EPOLLIN : 0) | (wanted & CURL_POLL_OUT ? EPOLLOUT : 0),
+        .data.fd = socket,
+    };
+    if (wanted == CURL_POLL_REMOVE || wanted == CURL_POLL_NONE)
+        epoll_ctl(loop->poller, EPOLL_CTL_DEL, socket, NULL);
+    else if (epoll_ctl(loop->poller, EPOLL_CTL_MOD, socket, &event) < 0 && errno == ENOENT)
+        epoll_ctl(loop->poller, EPOLL_CTL_ADD, socket, &event);
+    return 0;
+}
+
+static void run_jobs(struct loop *loop, bool last_time)
+{
+    eventfd_t rings;
+    eventfd_read(loop->bell, &rings);
+    pthread_mutex_lock(&loop->mutex);
+    struct job *jobs = loop->jobs;
+    size_t count = loop->job_count;
+    loop->jobs = NULL;
+    loop->job_count = 0;
+    loop->ended = last_time;
+    pthread_mutex_unlock(&loop->mutex);
+    for (size_t i = 0; i < count; i++) {
+        jobs[i].work(jobs[i].context);
+        if (!jobs[i].finished)
+            continue;
+        pthread_mutex_lock(&loop->mutex);
+        *jobs[i].finished = true;
+        pthread_cond_broadcast(&loop->job_finished);
+        pthread_mutex_unlock(&loop->mutex);
+    }
+    free(jobs);
+}
+
+static bool add_job(struct loop *loop, struct job job)
+{
+    pthread_mutex_lock(&loop->mutex);
+    bool accepted = !loop->ended;
+    if (accepted) {
+        *ARRAY_PUSH(loop->jobs, loop->job_count) = job;
+        eventfd_write(loop->bell, 1);
+    }
+    while (accepted && job.finished && !*job.finished)
+        pthread_cond_wait(&loop->job_finished, &loop->mutex);
+    pthread_mutex_unlock(&loop->mutex);
+    return accepted;
+}
+
+bool loop_post(struct loop *loop, void (*work)(void *context), void *context)
+{
+    return add_job(loop, (struct job){ work, context, NULL });
+}
+
+bool loop_call(struct loop *loop, void (*work)(void *context), void *context)
+{
+    bool finished = false;
+    return add_job(loop, (struct job){ work, context, &finished });
+}
+
+void loop_run(struct loop *loop)
+{
+    while (!loop->quitting) {
+        int64_t wait = loop->timer_count ? loop->heap[1]->due - monotonic_millis() : LONGEST_WAIT;
+        struct epoll_event events[EVENTS_PER_TURN];
+        int count = epoll_wait(loop->poller, events, EVENTS_PER_TURN,
+                               (int)MIN_OF(MAX_OF(wait, 0), LONGEST_WAIT));
+        for (int i = 0; i < count; i++) {
+            uint32_t ready = events[i].events;
+            /* Errors count as input, so that what came before them is still read. */
+            if (events[i].data.fd == loop->bell)
+                run_jobs(loop, false);
+            else
+                drive(loop, events[i].data.fd,
+                      (ready & (EPOLLIN | EPOLLERR | EPOLLHUP) ? CURL_CSELECT_IN : 0) |
+                          (ready & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+        }
+        fire_timers(loop);
+    }
+    run_jobs(loop, true);
+}
+
+void loop_quit(struct loop *loop)
+{
+    loop->quitting = true;
+}
+
+/* Each cluster needs a few sockets, and the usual soft limit is 1,024. */
+static void raise_file_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+struct loop *loop_new(struct error *err)
+{
+    raise_file_limit();
+    struct loop *loop = must_calloc(1, sizeof *loop);
+    loop->poller = epoll_create1(EPOLL_CLOEXEC);
+    loop->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    loop->multi = curl_multi_init();
+    loop->curl_timer = (struct timer){ on_curl_timer, loop };
+    loop->random = (uint64_t)monotonic_micros() ^ (uint64_t)getpid();
+    pthread_mutex_init(&loop->mutex, NULL);
+    pthread_cond_init(&loop->job_finished, NULL);
+    struct epoll_event event = { .events = EPOLLIN, .data.fd = loop->bell };
+    if (!loop->multi || epoll_ctl(loop->poller, EPOLL_CTL_ADD, loop->bell, &event) < 0) {
+        error_fill(err, ERROR_FAILED, "cannot start an event loop: %m");
+        loop_free(loop);
+        return NULL;
+    }
+    curl_multi_setopt(loop->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl_multi_setopt(loop->multi, CURLMOPT_SOCKETDATA, loop);
+    curl_multi_setopt(loop->multi, CURLMOPT_TIMERFUNCTION, set_curl_timer);
+    curl_multi_setopt(loop->multi, CURLMOPT_TIMERDATA, loop);
+    return loop;
+}
+
+void loop_free(struct loop *loop)
+{
+    if (!loop)
+        return;
+    curl_multi_cleanup(loop->multi);
+    close(loop->poller);
+    close(loop->bell);
+    pthread_cond_destroy(&loop->job_finished);
+    pthread_mutex_destroy(&loop->mutex);
+    free(loop->heap);
+    free(loop->jobs);
+    free(loop);
+}
+
+void loop_add_transfer(struct loop *loop, CURL *easy, struct transfer *transfer)
+{
+    /* libcurl counts connections in use against this limit too. */
+    curl_multi_setopt(loop->multi, CURLMOPT_MAXCONNECTS, ++loop->transfers + IDLE_CONNECTION_LIMIT);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+    curl_multi_add_handle(loop->multi, easy);
+}
+
+void loop_remove_transfer(struct loop *loop, CURL *easy)
+{
+    curl_multi_remove_handle(loop->multi, easy);
+    loop->transfers--;
+}
+
+int *loop_plugin_count(struct loop *loop)
+{
+    return &loop->plugins;
+}
+
+int64_t loop_random(struct loop *loop, int64_t bound)
+{
+    loop->random++;
+    return (int64_t)(hash_bytes(0, &loop->random, sizeof loop->random) % (uint64_t)bound);
+}

@@ -1,0 +1,268 @@
+#include "collector/kubeconfig/kubeconfig.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "core/text.h"
+
+#define SERVICE_ACCOUNT "/var/run/secrets/kubernetes.io/serviceaccount/"
+
+enum section { CLUSTERS, USERS, CONTEXTS, SECTION_COUNT };
+
+static const struct {
+    const char *list, *member;
+} sections[] = { { "clusters", "cluster" }, { "users", "user" }, { "contexts", "context" } };
+
+struct config_file {
+    const char *path;
+    struct document document;
+    struct map entries[SECTION_COUNT]; /* name to json_t */
+};
+
+static const char *text_member(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static int index_section(struct config_file *file, enum section section, struct error *err)
+{
+    const char *key = sections[section].list;
+    json_t *list = json_object_get(file->document.root, key);
+    if (list && !json_is_null(list) && !json_is_array(list))
+        return error_set(err, ERROR_INVALID, "%s:%d: %s must be a list", file->path,
+                         document_line(&file->document, list), key);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *entry = json_array_get(list, i);
+        const char *name = text_member(entry, "name");
+        struct map_entry *slot = map_put(&file->entries[section], name, strlen(name));
+        int line = document_line(&file->document, entry);
+        if (!*name && section == CONTEXTS)
+            return error_set(err, ERROR_INVALID, "%s:%d: a context has no name", file->path, line);
+        if (slot->value)
+            return error_set(err, ERROR_INVALID, "%s:%d: two %s are named \"%s\"", file->path, line,
+                             key, name);
+        json_t *value = json_object_get(entry, sections[section].member);
+        slot->value = value ? value : json_null();
+    }
+    return 0;
+}
+
+static struct config_file *new_file(struct kubeconfig *config, const char *path)
+{
+    struct config_file *file = arena_alloc(&config->arena, sizeof *file);
+    file->path = arena_strdup(&config->arena, path);
+    return *ARRAY_PUSH(config->files, config->file_count) = file;
+}
+
+static int index_file(struct config_file *file, struct error *err)
+{
+    const char *kind = text_member(file->document.root, "kind");
+    if (!json_is_object(file->document.root) || (*kind && !text_equal(kind, "Config")))
+        return error_set(err, ERROR_INVALID, "%s: this is not a kubeconfig", file->path);
+    for (int section = 0; section < SECTION_COUNT; section++)
+        if (index_section(file, section, err) < 0)
+            return -1;
+    return 0;
+}
+
+static bool matches_any(const char *const *globs, const char *path)
+{
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    for (; *globs; globs++)
+        if (glob_match(*globs, name, true))
+            return true;
+    return false;
+}
+
+static int read_named_file(struct kubeconfig *config, const char *path, bool in_folder,
+                           struct error *err)
+{
+    static const char *const surely_config[] = { "*conf*", "*.yaml", "*.yml", "*.json", NULL };
+    struct config_file *file = new_file(config, path);
+    if (document_load(&file->document, path, err) < 0) {
+        err->kind = ERROR_INVALID;
+        return -1;
+    }
+    /* Such as a token that lies beside the kubeconfig that names it. */
+    if (in_folder && json_is_string(file->document.root) && !matches_any(surely_config, path))
+        return 0;
+    if (index_file(file, err) < 0)
+        return -1;
+    /* It may be half written; taking it at its word would retire its clusters. */
+    if (json_object_size(file->document.root) == 0)
+        return error_set(err, ERROR_INVALID, "%s: the file is empty", path);
+    return 0;
+}
+
+static int read_folder(struct kubeconfig *config, const char *folder, struct file_set *files,
+                       struct error *err)
+{
+    static const char *const passed_over[] = {
+        ".*",    "*~",    "*.bak", "*.orig", "*.tmp", "*.lock",  "*.swp", "*.crt",
+        "*.pem", "*.key", "*.csr", "*.md",   "*.sh",  "README*", NULL,
+    };
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0)
+        return error_set(err, ERROR_INVALID, "%s: %m", folder);
+    config->has_folder = true;
+    int status = 0;
+    for (int i = 0; i < count; i++) {
+        char *path = must_format("%s/%s", folder, entries[i]->d_name);
+        struct stat info;
+        if (status == 0 && !matches_any(passed_over, path) && stat(path, &info) == 0 &&
+            S_ISREG(info.st_mode)) {
+            file_set_add(files, path);
+            status = read_named_file(config, path, true, err);
+        }
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+static int read_default_files(struct kubeconfig *config, struct file_set *files, struct error *err)
+{
+    const char *listed = getenv("KUBECONFIG"), *home = getenv("HOME");
+    char *paths =
+        listed && *listed ? must_strdup(listed) : must_format("%s/.kube/config", home ? home : "");
+    char *rest = NULL;
+    int status = 0;
+    for (char *path = strtok_r(paths, ":", &rest); path && status == 0;
+         path = strtok_r(NULL, ":", &rest)) {
+        file_set_add(files, path);
+        struct config_file *file = new_file(config, path);
+        if (document_load(&file->document, path, err) == 0)
+            status = index_file(file, err);
+        else if (err->kind != ERROR_NOT_FOUND)
+            status = -1;
+    }
+    free(paths);
+    return status;
+}
+
+static struct config_entry find_entry(const struct kubeconfig *config, struct config_file *own,
+                                      enum section section, const char *name)
+{
+    for (size_t i = own ? 0 : 1; *name && i <= config->file_count; i++) {
+        const struct config_file *file = i == 0 ? own : config->files[i - 1];
+        json_t *value = map_get(&file->entries[section], name, strlen(name));
+        if (value)
+            return (struct config_entry){ name, value, file->path, &file->document };
+    }
+    return (struct config_entry){ .name = name, .path = "" };
+}
+
+static void list_contexts(struct kubeconfig *config, bool merged, const char ***origins)
+{
+    const char *current = "";
+    size_t origin_count = 0;
+    for (size_t i = 0; i < config->file_count && !*current; i++)
+        current = text_member(config->files[i]->document.root, "current-context");
+    for (size_t i = 0; i < config->file_count; i++) {
+        struct config_file *file = config->files[i], *own = merged ? NULL : file;
+        const json_t *list = json_object_get(file->document.root, "contexts");
+        for (size_t j = 0; j < json_array_size(list); j++) {
+            const char *name = text_member(json_array_get(list, j), "name");
+            struct config_entry context = find_entry(config, own, CONTEXTS, name);
+            if (context.document != &file->document)
+                continue;
+            *ARRAY_PUSH(*origins, origin_count) = file->path;
+            *ARRAY_PUSH(config->contexts, config->context_count) = (struct kube_context){
+                .name = name,
+                .cluster = find_entry(config, own, CLUSTERS, text_member(context.value, "cluster")),
+                .user = find_entry(config, own, USERS, text_member(context.value, "user")),
+                .current = text_equal(name, current),
+            };
+        }
+    }
+}
+
+/* Installers give every cluster the same context name, such as "default". All that clash are named
+ * FILE:CONTEXT, so that none takes over another's history. */
+static void tell_apart(struct kubeconfig *config, const char **origins, bool whole_path)
+{
+    const char **names = arena_alloc(&config->arena, config->context_count * sizeof *names);
+    for (size_t i = 0; i < config->context_count; i++) {
+        const struct kube_context *context = &config->contexts[i];
+        names[i] = context->name;
+        for (size_t j = 0; j < config->context_count && names[i] == context->name; j++) {
+            const struct kube_context *other = &config->contexts[j];
+            if (!text_equal(context->name, other->name) ||
+                text_equal(text_member(context->cluster.value, "server"),
+                           text_member(other->cluster.value, "server")))
+                continue;
+            const char *slash = strrchr(origins[i], '/');
+            const char *file = slash ? slash + 1 : origins[i], *dot = strrchr(file, '.');
+            char *name =
+                whole_path
+                    ? must_format("%.*s%s", (int)(file - origins[i]), origins[i], context->name)
+                    : must_format("%.*s:%s", (int)(dot ? (size_t)(dot - file) : strlen(file)), file,
+                                  context->name);
+            names[i] = arena_strdup(&config->arena, name);
+            free(name);
+        }
+    }
+    for (size_t i = 0; i < config->context_count; i++)
+        config->contexts[i].name = names[i];
+}
+
+static int describe_own_cluster(struct kubeconfig *config, struct error *err)
+{
+    const char *host = getenv("KUBERNETES_SERVICE_HOST"), *port = getenv("KUBERNETES_SERVICE_PORT");
+    if (!host || !*host || !port || !*port)
+        return error_set(err, ERROR_NOT_FOUND,
+                         "no kubeconfig with a context was found, and this is not a pod; "
+                         "give --kubeconfig or set KUBECONFIG");
+    char *server = must_format(strchr(host, ':') ? "https://[%s]:%s" : "https://%s:%s", host, port);
+    struct config_file *file = new_file(config, "");
+    json_t *both = json_pack("{s:s, s:s, s:s}", "server", server, "certificate-authority",
+                             SERVICE_ACCOUNT "ca.crt", "tokenFile", SERVICE_ACCOUNT "token");
+    free(server);
+    file->document.root = both;
+    struct config_entry entry = { "in-cluster", both, "", &file->document };
+    *ARRAY_PUSH(config->contexts, config->context_count) =
+        (struct kube_context){ entry.name, entry, entry, true };
+    return 0;
+}
+
+int kubeconfig_load(struct kubeconfig *config, const struct string_list *paths,
+                    struct file_set *files, struct error *err)
+{
+    *config = (struct kubeconfig){ 0 };
+    bool merged = paths->count == 0;
+    if (merged && read_default_files(config, files, err) < 0)
+        return -1;
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        struct stat info;
+        file_set_add(files, path);
+        bool folder = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+        if ((folder ? read_folder(config, path, files, err)
+                    : read_named_file(config, path, false, err)) < 0)
+            return -1;
+    }
+    const char **origins = NULL;
+    list_contexts(config, merged, &origins);
+    if (origins) {
+        tell_apart(config, origins, false);
+        tell_apart(config, origins, true);
+    }
+    free(origins);
+    return merged && config->context_count == 0 ? describe_own_cluster(config, err) : 0;
+}
+
+void kubeconfig_free(struct kubeconfig *config)
+{
+    for (size_t i = 0; i < config->file_count; i++) {
+        document_free(&config->files[i]->document);
+        for (int section = 0; section < SECTION_COUNT; section++)
+            map_free(&config->files[i]->entries[section], NULL);
+    }
+    free(config->files);
+    free(config->contexts);
+    arena_free(&config->arena);
+}

@@ -1,0 +1,27 @@
+/* Finds and reads kubeconfigs, and lists their contexts. One thread at a time. */
+#pragma once
+
+#include "collector/kubeconfig/route.h"
+
+struct kube_context {
+    const char *name; /* unique, unless the contexts that share it have the same server */
+    struct config_entry cluster;
+    struct config_entry user;
+    bool current;
+};
+
+struct kubeconfig {
+    struct arena arena;
+    struct config_file **files;
+    size_t file_count;
+    struct kube_context *contexts; /* in the order of the files */
+    size_t context_count;
+    bool has_folder; /* so more may come */
+};
+
+/* Files in `paths` stand each for itself, since they often use the same names for different things.
+ * With no paths it merges KUBECONFIG as kubectl does, else reads ~/.kube/config, else describes the
+ * cluster that it runs in; and failing that gives ERROR_NOT_FOUND. Free it after a failure too. */
+int kubeconfig_load(struct kubeconfig *config, const struct string_list *paths,
+                    struct file_set *files, struct error *err);
+void kubeconfig_free(struct kubeconfig *config);

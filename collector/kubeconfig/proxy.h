@@ -1,0 +1,7 @@
+/* The proxy variables, as kubectl reads them. Any thread. */
+#pragma once
+
+#include <stdbool.h>
+
+/* HTTPS_PROXY or HTTP_PROXY, or "" for loopback and for what NO_PROXY exempts. */
+const char *proxy_from_environment(bool secure, const char *host, const char *port);

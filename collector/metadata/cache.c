@@ -1,0 +1,209 @@
+#include "collector/metadata/cache.h"
+
+#include <stdlib.h>
+
+#include "core/batch.h"
+#include "core/text.h"
+
+enum { OBJECT_LIMIT = 1000 * 1000, KEY_SIZE = 512, UID_LIMIT = 128, LABEL_COUNT_LIMIT = 1000 };
+
+struct cached {
+    struct map_entry *labels;
+    struct map_entry *owner; /* its kind, a NUL, its name */
+    uint32_t generation;
+    uint32_t deleted; /* Unix seconds, or 0 */
+    char uid[];
+};
+
+/* A text's count of users stands in the place of its value. */
+static uintptr_t add_users(struct map_entry *text, int change)
+{
+    uintptr_t users = (uintptr_t)text->value + (uintptr_t)(intptr_t)change;
+    memcpy(&text->value, &users, sizeof users);
+    return users;
+}
+
+static struct map_entry *share(struct metadata_cache *cache, const struct buffer *content)
+{
+    struct map_entry *text = map_put(&cache->texts, buffer_text(content), content->length);
+    add_users(text, 1);
+    return text;
+}
+
+static void forget(struct metadata_cache *cache, struct cached *object)
+{
+    struct map_entry *texts[] = { object->labels, object->owner };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (add_users(texts[i], -1) == 0)
+            map_remove(&cache->texts, texts[i]->key, texts[i]->key_length);
+    free(object);
+}
+
+/* Compares the keys of two lines of "key=value". */
+static int compare_keys(const char *a, const char *b)
+{
+    size_t a_length = strcspn(a, "="), b_length = strcspn(b, "=");
+    int order = memcmp(a, b, MIN_OF(a_length, b_length));
+    return order ? order : (a_length > b_length) - (a_length < b_length);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+    return compare_keys(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_label(struct buffer *out, const char *line)
+{
+    size_t length = strcspn(line, "\n") + 1;
+    if (out->length + length <= LABELS_LIMIT)
+        buffer_add(out, line, length);
+}
+
+void labels_merge(struct buffer *out, const char *first, const char *second)
+{
+    while (*first || *second) {
+        int order = !*first ? 1 : !*second ? -1 : compare_keys(first, second);
+        add_label(out, order <= 0 ? first : second);
+        first += order <= 0 ? strcspn(first, "\n") + 1 : 0;
+        second += order >= 0 ? strcspn(second, "\n") + 1 : 0;
+    }
+}
+
+/* Gives the value at hand as text, or NULL for an object or an array, which it passes. */
+static const char *read_text(struct scan *scan, struct arena *arena)
+{
+    struct token token;
+    if (scan_peek(scan) != '{' && scan_peek(scan) != '[')
+        return scan_scalar(scan, &token) ? token_text(&token, arena) : NULL;
+    scan_skip(scan, 0);
+    return NULL;
+}
+
+static void read_labels(struct buffer *out, const struct token *json, struct arena *arena)
+{
+    if (json->length == 0 || *json->start != '{')
+        return;
+    struct scan scan = { json->start, json->start + json->length, NULL };
+    char **lines = NULL;
+    size_t count = 0;
+    struct token token;
+    for (bool first = true; count < LABEL_COUNT_LIMIT && scan_member(&scan, first, &token);
+         first = false) {
+        const char *key = token_text(&token, arena), *value = read_text(&scan, arena);
+        if (value && *key && !strpbrk(key, "=\n") && !strchr(value, '\n'))
+            *ARRAY_PUSH(lines, count) = must_format("%s=%s\n", key, value);
+    }
+    if (lines)
+        qsort(lines, count, sizeof *lines, compare_lines);
+    for (size_t i = 0; i < count; i++) {
+        add_label(out, lines[i]);
+        free(lines[i]);
+    }
+    free(lines);
+}
+
+static void read_controller(struct buffer *out, const struct token *json, struct arena *arena)
+{
+    if (json->length == 0 || *json->start != '[')
+        return;
+    struct scan scan = { json->start, json->start + json->length, NULL };
+    for (bool first = true; !out->length && scan_element(&scan, first) && scan_peek(&scan) == '{';
+         first = false) {
+        const char *kind = NULL, *name = NULL, *controller = NULL;
+        struct token token;
+        for (bool first_member = true; scan_member(&scan, first_member, &token);
+             first_member = false) {
+            const char *key = token_text(&token, arena), *value = read_text(&scan, arena);
+            kind = text_equal(key, "kind") ? value : kind;
+            name = text_equal(key, "name") ? value : name;
+            controller = text_equal(key, "controller") ? value : controller;
+        }
+        if (kind && name && controller && text_equal(controller, "true") &&
+            strlen(kind) + strlen(name) < KEY_SIZE)
+            buffer_printf(out, "%s%c%s", kind, '\0', name);
+    }
+}
+
+/* 0 for a name that no real object has. */
+static size_t make_key(char key[static KEY_SIZE], const char *namespace, const char *name)
+{
+    if (!*name || strlen(namespace) + strlen(name) + 2 > KEY_SIZE)
+        return 0;
+    char *end = stpcpy(key, namespace);
+    *end++ = '/';
+    return (size_t)(stpcpy(end, name) - key);
+}
+
+bool cache_take(struct metadata_cache *cache, const struct item *item, int64_t now)
+{
+    char key[KEY_SIZE];
+    size_t length = make_key(key, item->report.namespace, item->report.name);
+    size_t uid_size = strlen(item->report.uid) + 1;
+    struct cached *before = map_get(&cache->objects, key, length);
+    if (length == 0 || uid_size > UID_LIMIT || (!before && cache->objects.count >= OBJECT_LIMIT))
+        return false;
+
+    struct arena arena = { 0 };
+    struct buffer labels = { 0 }, owner = { 0 };
+    read_labels(&labels, &item->labels, &arena);
+    read_controller(&owner, &item->owners, &arena);
+    struct cached *object = must_calloc(1, sizeof *object + uid_size);
+    object->labels = share(cache, &labels);
+    object->owner = share(cache, &owner);
+    object->generation = cache->generation;
+    object->deleted = item->frame == FRAME_DELETED ? (uint32_t)now : 0;
+    memcpy(object->uid, item->report.uid, uid_size);
+    arena_free(&arena);
+    buffer_free(&labels);
+    buffer_free(&owner);
+
+    bool changed = !before || before->labels != object->labels || before->owner != object->owner ||
+                   !text_equal(before->uid, object->uid);
+    map_put(&cache->objects, key, length)->value = object;
+    if (before)
+        forget(cache, before);
+    return changed;
+}
+
+bool cache_find(const struct metadata_cache *cache, const char *namespace, const char *name,
+                struct object_metadata *found)
+{
+    char key[KEY_SIZE];
+    const struct cached *object = map_get(&cache->objects, key, make_key(key, namespace, name));
+    if (!object)
+        return false;
+    const char *kind = object->owner->key;
+    *found = (struct object_metadata){ object->uid, object->labels->key, kind,
+                                       object->owner->key_length ? kind + strlen(kind) + 1 : "" };
+    return true;
+}
+
+void cache_begin_list(struct metadata_cache *cache)
+{
+    cache->generation++;
+}
+
+void cache_end_list(struct metadata_cache *cache, int64_t now)
+{
+    MAP_EACH (entry, &cache->objects) {
+        struct cached *object = entry->value;
+        if (object->generation != cache->generation && !object->deleted)
+            object->deleted = (uint32_t)now;
+    }
+}
+
+void cache_sweep(struct metadata_cache *cache, int64_t deleted_before)
+{
+    for (struct map_entry *entry = map_next(&cache->objects, NULL), *next; entry; entry = next) {
+        next = map_next(&cache->objects, entry);
+        const struct cached *object = entry->value;
+        if (object->deleted && object->deleted < deleted_before)
+            forget(cache, map_remove(&cache->objects, entry->key, entry->key_length));
+    }
+}
+
+void cache_free(struct metadata_cache *cache)
+{
+    map_free(&cache->objects, free);
+    map_free(&cache->texts, NULL);
+}

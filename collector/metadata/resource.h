@@ -1,0 +1,30 @@
+/* The metadata of one kind of object in one cluster: where the API serves it, and an informer and a
+ * cache for each namespace that is asked about. Loop thread only. */
+#pragma once
+
+#include "collector/metadata/cache.h"
+#include "collector/plan.h"
+#include "collector/watch/informer.h"
+
+/* What a cluster's resources share. */
+struct resource_host {
+    const struct cluster_plan *plan;
+    struct link *link;
+    struct arena scratch;
+    void (*changed)(void *context); /* some answer may now differ */
+    void *context;
+    struct resource **resources;
+    size_t resource_count;
+};
+
+enum lookup {
+    LOOKUP_FOUND,
+    LOOKUP_UNKNOWN, /* not yet, or no longer */
+    LOOKUP_REFUSED, /* it is not to be had */
+};
+
+/* Starts the informer that the question needs, if it is not running. `api_version` may be "". */
+enum lookup resources_find(struct resource_host *host, const char *api_version, const char *kind,
+                           const char *namespace, const char *name, struct object_metadata *found);
+void resources_sweep(struct resource_host *host, int64_t deleted_before);
+void resources_free(struct resource_host *host);

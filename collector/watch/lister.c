@@ -1,0 +1,134 @@
+#include "collector/watch/lister.h"
+
+#include <stdlib.h>
+
+#include "core/clock.h"
+#include "core/hash.h"
+#include "core/text.h"
+
+enum {
+    PAGE_SIZE = 500,
+    PAGE_LIMIT = 100 * 1000,
+    EMPTY_PAGE_LIMIT = 20,
+    /* The API server gives up on a request after a minute. */
+    LIST_PATIENCE_MILLIS = 65 * 1000,
+    /* A snapshot that expires twice is taken in one reply, which cannot. */
+    PAGED_RESTART_LIMIT = 1,
+};
+
+struct call *collection_call(struct link *link, const struct collection *collection,
+                             const char *query, struct call_request request)
+{
+    struct buffer path = { 0 };
+    buffer_printf(&path, "%s%s%s/%s%s%s", collection->group_path,
+                  *collection->namespace ? "/namespaces/" : "", collection->namespace,
+                  collection->resource, *query ? "?" : "", query);
+    if (*collection->selector) {
+        buffer_printf(&path, "%clabelSelector=", *query ? '&' : '?');
+        text_add_url_encoded(&path, collection->selector);
+    }
+    bool watching = text_starts_with(query, "watch");
+    request.kind = watching ? REPLY_WATCH : REPLY_LIST;
+    request.path = path.data;
+    request.permission = (struct permission){ watching ? "watch" : "list", collection->resource,
+                                              collection->namespace };
+    request.metadata_only = collection->metadata_only;
+    request.patience = request.patience ? request.patience : LIST_PATIENCE_MILLIS;
+    struct call *call = call_start(link, &request);
+    buffer_free(&path);
+    return call;
+}
+
+static struct arena *page_arena(void *context)
+{
+    const struct lister *lister = context;
+    return lister->sink.arena(lister->sink.context);
+}
+
+static void take_item(void *context, struct item *item, const char *problem)
+{
+    struct lister *lister = context;
+    lister->empty_pages = 0;
+    lister->sink.take(lister->sink.context, item, problem);
+}
+
+static void on_page_opened(void *context)
+{
+    struct lister *lister = context;
+    if (!lister->version)
+        lister->taken_at = clock_seconds();
+}
+
+static void on_page(void *context, const struct call_result *result);
+
+static void request_page(struct lister *lister, const char *token)
+{
+    struct buffer query = { 0 };
+    if (lister->restarts <= PAGED_RESTART_LIMIT || *token)
+        buffer_printf(&query, "limit=%d%s", PAGE_SIZE, *token ? "&continue=" : "");
+    text_add_url_encoded(&query, token);
+    lister->empty_pages++;
+    struct call_request request = { .sink = { page_arena, take_item, lister },
+                                    .opened = on_page_opened,
+                                    .done = on_page };
+    lister->call = collection_call(lister->link, lister->collection, buffer_text(&query), request);
+    buffer_free(&query);
+}
+
+static bool advances(struct lister *lister, const char *token)
+{
+    uint64_t hash = hash_text(0, token);
+    size_t known = lister->tokens.count;
+    map_put(&lister->tokens, &hash, sizeof hash);
+    /* A selector may leave many pages empty. */
+    return lister->tokens.count > known && known < PAGE_LIMIT &&
+           (lister->empty_pages < EMPTY_PAGE_LIMIT || *lister->collection->selector);
+}
+
+static void on_page(void *context, const struct call_result *result)
+{
+    struct lister *lister = context;
+    const struct failure *failure = result->failure;
+    struct failure stuck;
+    lister->call = NULL;
+    if (failure && failure->status == 410 && lister->version &&
+        lister->restarts <= PAGED_RESTART_LIMIT) {
+        lister_cancel(lister);
+        lister->restarts++;
+        request_page(lister, "");
+        return;
+    }
+    if (!failure && !lister->version)
+        lister->version = must_strdup(result->reply->resource_version);
+    if (!failure && *result->reply->continue_token) {
+        if (advances(lister, result->reply->continue_token)) {
+            request_page(lister, result->reply->continue_token);
+            return;
+        }
+        failure_set(&stuck, STEP_SERVER,
+                    "the list of %s never ends: its continue token does not advance",
+                    lister->collection->resource);
+        failure = &stuck;
+    }
+    char *version = lister->version;
+    lister->version = NULL;
+    lister_cancel(lister);
+    lister->done(lister->sink.context, failure, version);
+    free(version);
+}
+
+void lister_start(struct lister *lister)
+{
+    lister->restarts = 0;
+    request_page(lister, "");
+}
+
+void lister_cancel(struct lister *lister)
+{
+    call_cancel(lister->call);
+    lister->call = NULL;
+    free(lister->version);
+    lister->version = NULL;
+    map_free(&lister->tokens, NULL);
+    lister->empty_pages = 0;
+}

@@ -1,0 +1,433 @@
+#include "collector/watch/watcher.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collector/metadata/metadata.h"
+#include "core/clock.h"
+#include "core/hash.h"
+#include "core/log.h"
+#include "core/text.h"
+
+enum {
+    CONTACT_STEP_SECONDS = 5,
+    SYNC_LOOK_MILLIS = 100,
+    SYNC_IDLE_MILLIS = 500,
+    TAKEOVER_SECONDS = 5 * 60,
+    SKIPS_ALWAYS_LOGGED = 20,
+};
+
+struct event_watch {
+    struct informer informer;
+    struct watcher *watcher;
+    bool has_listed;
+};
+
+struct sync_wish {
+    struct ticket *ticket;
+    int64_t asked; /* monotonic microseconds */
+    int64_t deadline;
+    char version[VERSION_SIZE];
+};
+
+struct watcher {
+    struct watcher_host *host;
+    struct watcher *next;
+    const struct cluster_plan *plan;
+    struct tallies *tallies;
+    struct link link;
+    struct outbox outbox;
+    struct metadata *metadata;
+    struct event_watch *watches;
+    size_t watch_count; /* 0 until it has begun */
+
+    enum cluster_state state;
+    uint64_t told_error; /* its hash */
+    int64_t told_contact;
+    int64_t failing_since;
+    int64_t skip_logged;
+    struct ticket *settled; /* for the first status that is watching or failing */
+
+    char claim[VERSION_SIZE]; /* the uid of the cluster that is watched under this name */
+    int64_t claimed_at;
+    char *twin_notice;
+
+    struct sync_wish *wishes;
+    size_t wish_count;
+    struct timer wish_timer;
+};
+
+/* Failing and retired come first; then the watch that has the furthest to go. */
+static const struct informer *worst_informer(const struct watcher *watcher)
+{
+    const struct informer *worst = &watcher->watches[0].informer;
+    for (size_t i = 1; i < watcher->watch_count && worst->state <= STATE_WATCHING; i++) {
+        const struct informer *informer = &watcher->watches[i].informer;
+        if (informer->state > STATE_WATCHING || informer->state < worst->state)
+            worst = informer;
+    }
+    return worst;
+}
+
+const char *watcher_error(const struct watcher *watcher)
+{
+    const struct informer *worst = watcher->watch_count ? worst_informer(watcher) : NULL;
+    if (worst && worst->state == STATE_RETIRED)
+        return watcher->twin_notice;
+    return worst && worst->failure ? worst->failure->message : "";
+}
+
+static void add_status(struct watcher *watcher)
+{
+    const struct informer *worst = worst_informer(watcher);
+    struct cluster_status status = {
+        .mode = MODE_WATCH,
+        .state = worst->state,
+        .error = watcher_error(watcher),
+        .remedy = worst->failure ? worst->failure->remedy : "",
+        .contact = watcher->link.answered,
+    };
+    if (worst->state == STATE_RETIRED)
+        status.remedy = "If they are different clusters, list both under `clusters:`.";
+    outbox_add_status(&watcher->outbox, &status);
+    watcher->told_contact = status.contact;
+}
+
+static void on_changed(void *context)
+{
+    struct watcher *watcher = ((struct event_watch *)context)->watcher;
+    enum cluster_state state = worst_informer(watcher)->state;
+    const char *name = watcher->plan->name, *error = watcher_error(watcher);
+    uint64_t error_hash = hash_text(0, error);
+    /* While the sink is full, ever new words for the same trouble must not pile up. */
+    if (state == watcher->state && (error_hash == watcher->told_error || watcher->link.held))
+        return;
+    if (*error)
+        log_warn(name, "%s", error);
+    else if (state == STATE_WATCHING)
+        log_info(name, "watching %s", watcher->link.routes[watcher->link.route].server);
+    if (state != watcher->state)
+        watcher->failing_since = state == STATE_FAILING ? clock_seconds() : 0;
+    watcher->state = state;
+    watcher->told_error = error_hash;
+    add_status(watcher);
+    if (!watcher->settled && state >= STATE_WATCHING) {
+        watcher->settled = ticket_new();
+        outbox_add_ticket(&watcher->outbox, ticket_expect(watcher->settled));
+    }
+}
+
+static void refuse_wish(const struct sync_wish *wish, enum error_kind kind, const char *why)
+{
+    struct error err;
+    error_fill(&err, kind, "%s", why);
+    ticket_settle(wish->ticket, &(struct batch_result){ &err });
+}
+
+/* Only a watch vouches for a version, since its Event may be gone from any list. But of several
+ * watches just one will ever see it; the others need only have nothing more to say. */
+static bool is_granted(const struct watcher *watcher, const struct sync_wish *wish)
+{
+    size_t reached = 0, rested = 0, listed = 0;
+    for (size_t i = 0; i < watcher->watch_count; i++) {
+        const struct informer *informer = &watcher->watches[i].informer;
+        const char *position = informer->position.resource_version;
+        listed += informer->listed_since > wish->asked;
+        if (informer->in_gap && informer->suspect)
+            continue;
+        if (text_equal(position, wish->version) || version_is_before(wish->version, position))
+            reached++;
+        else
+            rested += informer_idle_millis(informer) > SYNC_IDLE_MILLIS;
+    }
+    if (!*wish->version)
+        return watcher->watch_count > 0 && listed == watcher->watch_count;
+    return reached > 0 && reached + rested == watcher->watch_count;
+}
+
+static void review_wishes(void *context)
+{
+    struct watcher *watcher = context;
+    size_t kept = 0;
+    for (size_t i = 0; i < watcher->wish_count; i++) {
+        const struct sync_wish *wish = &watcher->wishes[i];
+        if (is_granted(watcher, wish)) {
+            add_status(watcher);
+            outbox_add_ticket(&watcher->outbox, wish->ticket);
+        } else if (watcher->state == STATE_RETIRED) {
+            refuse_wish(wish, ERROR_CONFLICT, watcher->twin_notice);
+        } else if (monotonic_millis() > wish->deadline + SYNC_IDLE_MILLIS) {
+            refuse_wish(wish, ERROR_DEADLINE, "the sync timed out");
+        } else {
+            watcher->wishes[kept++] = *wish;
+        }
+    }
+    watcher->wish_count = kept;
+    if (kept)
+        timer_set(watcher->host->loop, &watcher->wish_timer, SYNC_LOOK_MILLIS);
+}
+
+static void review_wishes_soon(struct watcher *watcher)
+{
+    if (watcher->wish_count)
+        timer_set(watcher->host->loop, &watcher->wish_timer, 0);
+}
+
+void watcher_sync(struct watcher *watcher, const char *version, int64_t deadline,
+                  struct ticket *ticket)
+{
+    struct sync_wish *wish = ARRAY_PUSH(watcher->wishes, watcher->wish_count);
+    *wish = (struct sync_wish){ ticket, monotonic_micros(), deadline };
+    snprintf(wish->version, sizeof wish->version, "%s", version);
+    while (monotonic_micros() == wish->asked)
+        continue; /* so that a list that begins now is seen to begin later */
+    for (size_t i = 0; !*version && i < watcher->watch_count; i++)
+        informer_refresh(&watcher->watches[i].informer);
+    review_wishes_soon(watcher);
+}
+
+static struct arena *batch_arena(void *context)
+{
+    const struct event_watch *watch = context;
+    return &outbox_batch(&watch->watcher->outbox, true)->arena;
+}
+
+static void skip(struct watcher *watcher, const struct item *item, const char *problem)
+{
+    int64_t count = ++watcher->tallies->skipped, now = clock_seconds();
+    if (count > SKIPS_ALWAYS_LOGGED && now == watcher->skip_logged)
+        return;
+    watcher->skip_logged = now;
+    log_warn(watcher->plan->name, "skipped an unreadable Event%s%.200s: %s (%" PRId64 " so far)",
+             item ? ", " : "", item ? item->report.name : "", problem, count);
+}
+
+static void on_event(void *context, struct item *item, const char *problem)
+{
+    struct watcher *watcher = ((struct event_watch *)context)->watcher;
+    struct error err;
+    if (!item || item_check(item, &err) < 0) {
+        skip(watcher, item, item ? err.message : problem);
+        return;
+    }
+    if (*item->kind && !text_equal(item->kind, "Event")) {
+        skip(watcher, item, "it is of another kind");
+        return;
+    }
+    struct batch *batch = outbox_batch(&watcher->outbox, false);
+    if (!screen_admit(watcher->host->screen, watcher->plan->name, &item->report, &batch->arena)) {
+        watcher->tallies->dropped++;
+        return;
+    }
+    *ARRAY_PUSH(batch->reports, batch->report_count) = item->report;
+    metadata_note(watcher->metadata, &item->report.object);
+}
+
+static void on_listing(void *context, bool complete)
+{
+    struct event_watch *watch = context;
+    watch->watcher->tallies->relists += !complete && watch->has_listed;
+    watch->has_listed |= complete;
+    review_wishes_soon(watch->watcher);
+}
+
+static void on_moved(void *context)
+{
+    struct event_watch *watch = context;
+    struct watcher *watcher = watch->watcher;
+    outbox_add_position(&watcher->outbox, &watch->informer.position);
+    if (watcher->link.answered >= watcher->told_contact + CONTACT_STEP_SECONDS ||
+        (watcher->link.answered > watcher->told_contact && !watch->informer.watch.open))
+        add_status(watcher);
+    review_wishes_soon(watcher);
+}
+
+static void on_gap(void *context, const struct gap_change *change)
+{
+    struct watcher *watcher = ((struct event_watch *)context)->watcher;
+    if (change->edge == GAP_CLOSES && !change->recovered)
+        log_warn(watcher->plan->name,
+                 "caught up by a list; Events that came and went meanwhile are missing");
+    outbox_add_gap(&watcher->outbox, change);
+}
+
+/* The other name under which all that this one would watch already is. */
+static struct watcher *find_twin(const struct watcher *watcher, const char *uid)
+{
+    const struct cluster_plan *plan = watcher->plan;
+    for (struct watcher *other = watcher->host->watchers; other; other = other->next) {
+        if (other == watcher || !text_equal(other->claim, uid) ||
+            (plan->listed && other->plan->listed))
+            continue;
+        const struct string_list *theirs = &other->plan->namespaces;
+        if (!*theirs->items[0] ||
+            string_list_hash(0, theirs) == string_list_hash(0, &plan->namespaces))
+            return other;
+    }
+    return NULL;
+}
+
+static bool may_watch(void *context, const char *uid)
+{
+    struct watcher *watcher = ((struct event_watch *)context)->watcher;
+    struct watcher *twin = find_twin(watcher, uid);
+    if (twin && twin->failing_since && clock_seconds() - twin->failing_since > TAKEOVER_SECONDS) {
+        *twin->claim = '\0';
+        twin = NULL;
+    }
+    snprintf(watcher->claim, sizeof watcher->claim, "%s", twin ? "" : uid);
+    if (twin) {
+        free(watcher->twin_notice);
+        watcher->twin_notice = must_format(
+            "this is the same cluster as \"%s\", and is watched under that name", twin->plan->name);
+    }
+    return !twin;
+}
+
+/* Of two names for one cluster, the one that was watched last keeps it. */
+static void restore_claim(struct watcher *watcher, const struct watch_position *saved)
+{
+    struct watcher *twin = *saved->cluster_uid ? find_twin(watcher, saved->cluster_uid) : NULL;
+    if (twin && (twin->state != STATE_CONNECTING || twin->claimed_at >= saved->contact))
+        return;
+    if (twin)
+        *twin->claim = '\0';
+    snprintf(watcher->claim, sizeof watcher->claim, "%s", saved->cluster_uid);
+    watcher->claimed_at = saved->contact;
+}
+
+static bool is_watched(const struct cluster_plan *plan, const char *namespace)
+{
+    for (size_t i = 0; i < plan->namespaces.count; i++)
+        if (text_equal(plan->namespaces.items[i], namespace))
+            return true;
+    return false;
+}
+
+/* When the namespaces have changed, a new watch has no position to resume from, but the time in
+ * which nothing was watched is still a gap. */
+static const struct watch_position *find_saved(const struct cluster_plan *plan,
+                                               const char *namespace,
+                                               const struct watch_position *saved, size_t count,
+                                               struct watch_position *stand_in)
+{
+    bool any_kept = false;
+    *stand_in = (struct watch_position){ namespace, "", "", 0 };
+    for (size_t i = 0; i < count; i++) {
+        if (text_equal(saved[i].namespace, namespace))
+            return &saved[i];
+        any_kept |= is_watched(plan, saved[i].namespace);
+        stand_in->contact = MAX_OF(stand_in->contact, saved[i].contact);
+    }
+    return count > 0 && !any_kept ? stand_in : NULL;
+}
+
+void watcher_begin(struct watcher *watcher, const struct watch_position *saved, size_t count)
+{
+    static const struct informer_handler handler = {
+        batch_arena, on_event, on_listing, on_changed, on_moved, on_gap, may_watch,
+    };
+    const struct cluster_plan *plan = watcher->plan;
+    watcher->state = STATE_CONNECTING;
+    watcher->told_error = hash_text(0, "");
+    outbox_add_status(&watcher->outbox,
+                      &(struct cluster_status){ MODE_WATCH, STATE_CONNECTING, "", "" });
+    for (size_t i = 0; i < count; i++) {
+        restore_claim(watcher, &saved[i]);
+        if (!is_watched(plan, saved[i].namespace) && (*saved[i].namespace || !plan->pushed))
+            outbox_add_gap(&watcher->outbox,
+                           &(struct gap_change){ GAP_CLOSES, saved[i].namespace, clock_seconds() });
+    }
+    watcher->metadata = plan->metadata ? metadata_new(plan, &watcher->outbox) : NULL;
+    watcher->watches = must_calloc(plan->namespaces.count, sizeof *watcher->watches);
+    for (size_t i = 0; i < plan->namespaces.count; i++) {
+        struct event_watch *watch = &watcher->watches[watcher->watch_count++];
+        struct informer_settings settings = {
+            .link = &watcher->link,
+            .collection = { "/api/v1", "events", plan->namespaces.items[i], "" },
+            .watch_timeout = plan->watch_timeout,
+            .resync = plan->resync,
+            .exact = true,
+            .handler = &handler,
+            .context = watch,
+        };
+        struct watch_position stand_in;
+        const struct watch_position *position =
+            find_saved(plan, settings.collection.namespace, saved, count, &stand_in);
+        watch->watcher = watcher;
+        watch->has_listed = position != NULL;
+        informer_start(&watch->informer, &settings, position);
+    }
+}
+
+struct watcher *watcher_new(struct watcher_host *host, const struct cluster_plan *plan,
+                            int64_t lease, struct tallies *tallies)
+{
+    struct watcher *watcher = must_calloc(1, sizeof *watcher);
+    *watcher = (struct watcher){
+        .host = host,
+        .next = host->watchers,
+        .plan = plan,
+        .tallies = tallies,
+        .link = { host->loop, plan->routes, plan->route_count },
+        .outbox = { host->sink, &watcher->link, plan->name, lease },
+        .wish_timer = { review_wishes, watcher },
+    };
+    return host->watchers = watcher;
+}
+
+void watcher_wake(struct watcher *watcher)
+{
+    if (watcher->link.held)
+        outbox_flush(&watcher->outbox);
+}
+
+void watcher_tick(struct watcher *watcher)
+{
+    if (watcher->link.held || watcher->watch_count == 0)
+        return;
+    for (size_t i = 0; i < watcher->watch_count; i++)
+        if (informer_vouch(&watcher->watches[i].informer))
+            outbox_add_position(&watcher->outbox, &watcher->watches[i].informer.position);
+    if (watcher->link.answered > watcher->told_contact)
+        add_status(watcher);
+}
+
+bool watcher_is_ready(const struct watcher *watcher)
+{
+    struct error err;
+    return watcher->settled && ticket_wait(watcher->settled, 0, &err) != 0;
+}
+
+void watcher_free(struct watcher *watcher, bool farewell)
+{
+    if (!watcher)
+        return;
+    if (farewell) {
+        watcher_tick(watcher);
+        outbox_flush(&watcher->outbox);
+    }
+    metadata_free(watcher->metadata);
+    for (size_t i = 0; i < watcher->watch_count; i++)
+        informer_stop(&watcher->watches[i].informer);
+    outbox_close(&watcher->outbox);
+    link_close(&watcher->link);
+    for (size_t i = 0; i < watcher->wish_count; i++)
+        refuse_wish(&watcher->wishes[i], ERROR_UNAVAILABLE,
+                    "the cluster's watch was stopped or restarted; try again");
+    timer_cancel(watcher->host->loop, &watcher->wish_timer);
+
+    struct watcher **place = &watcher->host->watchers;
+    while (*place != watcher)
+        place = &(*place)->next;
+    *place = watcher->next;
+    for (struct watcher *other = watcher->host->watchers; other && *watcher->claim;
+         other = other->next)
+        for (size_t i = 0; other->state == STATE_RETIRED && i < other->watch_count; i++)
+            informer_refresh(&other->watches[i].informer);
+    ticket_release(watcher->settled);
+    free(watcher->twin_notice);
+    free(watcher->wishes);
+    free(watcher->watches);
+    free(watcher);
+}

@@ -1,0 +1,46 @@
+/* All that runs for one cluster: an informer of Events for each watched namespace, its metadata,
+ * its status, and those who wait for a sync. Loop thread only. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "collector/plan.h"
+#include "collector/watch/informer.h"
+#include "collector/watch/outbox.h"
+
+/* Read from any thread. */
+struct tallies {
+    _Atomic int64_t relists;
+    _Atomic int64_t skipped;
+    _Atomic int64_t dropped;
+};
+
+struct watcher;
+
+/* What watchers share; it outlives them. */
+struct watcher_host {
+    struct loop *loop;
+    struct sink sink;
+    struct screen *screen;
+    struct watcher *watchers;
+};
+
+/* Borrows its arguments. It does nothing until it is given the cluster's saved positions. */
+struct watcher *watcher_new(struct watcher_host *host, const struct cluster_plan *plan,
+                            int64_t lease, struct tallies *tallies);
+void watcher_begin(struct watcher *watcher, const struct watch_position *saved, size_t count);
+/* With `farewell` it first offers what it holds and its last positions. Accepts NULL. */
+void watcher_free(struct watcher *watcher, bool farewell);
+
+/* The sink has room. */
+void watcher_wake(struct watcher *watcher);
+/* Saves how far its watches are sound. To be called every few seconds. */
+void watcher_tick(struct watcher *watcher);
+bool watcher_is_ready(const struct watcher *watcher);
+/* Its trouble, or "". */
+const char *watcher_error(const struct watcher *watcher);
+
+/* Settles one outcome that the ticket expects, once the cluster's present state or, unless it is
+ * "", that version is committed; or at `deadline`, with an error. */
+void watcher_sync(struct watcher *watcher, const char *version, int64_t deadline,
+                  struct ticket *ticket);

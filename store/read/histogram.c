@@ -35,7 +35,7 @@ static void widen_extent(struct aggregation *aggregation, void *line, const stru
 static struct slice find_extent(struct reading *reading, int64_t until)
 {
     struct slice extent = { .first = END_OF_TIME };
-    struct aggregation aggregation = { reading, &(struct grouping){ 0 }, .line = any_line,
+    struct aggregation aggregation = { reading, &(struct grouping){ .count = 0 }, .line = any_line,
                                        .add = widen_extent, .context = &extent };
     aggregate(&aggregation, 0, until);
     aggregation_free(&aggregation);

@@ -172,7 +172,7 @@ int collector_load(struct collector *collector, const struct collector_settings 
     if (status == 0)
         run_errand(apply_on_loop, &errand);
     free(errand.tallies);
-    plan_free(&plan);
+    watch_plan_free(&plan);
     return status;
 }
 
@@ -180,14 +180,14 @@ int collector_validate(const struct collector_settings *settings, struct error *
 {
     struct plan plan;
     int status = plan_make(&plan, settings, err) < 0 ? -1 : plan_check_not_empty(&plan, err);
-    plan_free(&plan);
+    watch_plan_free(&plan);
     return status;
 }
 
 bool collector_files_changed(struct collector *collector)
 {
     pthread_mutex_lock(&collector->mutex);
-    bool changed = file_set_changed(&collector->files);
+    bool changed = file_set_poll(&collector->files);
     pthread_mutex_unlock(&collector->mutex);
     return changed;
 }

@@ -40,8 +40,8 @@ int collector_load(struct collector *collector, const struct collector_settings 
                    struct error *err);
 /* Checks settings and kubeconfigs as collector_load does, without a collector. */
 int collector_validate(const struct collector_settings *settings, struct error *err);
-/* Whether a file or folder that the last collector_load read, or tried to, has changed since. It
- * costs a stat for each. */
+/* Whether a file or folder that the last collector_load read, or tried to, has changed since that
+ * or the last call. It costs a stat for each. */
 bool collector_files_changed(struct collector *collector);
 /* The configured clusters, allocated in `arena`. */
 struct string_list collector_names(struct collector *collector, struct arena *arena);

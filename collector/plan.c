@@ -233,7 +233,7 @@ void cluster_plan_free(struct cluster_plan *cluster)
     free(cluster);
 }
 
-void plan_free(struct plan *plan)
+void watch_plan_free(struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++)
         cluster_plan_free(plan->clusters[i]);

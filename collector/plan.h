@@ -35,6 +35,6 @@ struct plan {
 int plan_make(struct plan *plan, const struct collector_settings *settings, struct error *err);
 /* Fails if it has no cluster, and none can be expected. */
 int plan_check_not_empty(const struct plan *plan, struct error *err);
-void plan_free(struct plan *plan);
+void watch_plan_free(struct plan *plan);
 /* Accepts NULL. */
 void cluster_plan_free(struct cluster_plan *cluster);

@@ -129,8 +129,8 @@ void server_reload(struct server *server)
 void server_watch_files(struct server *server)
 {
     int64_t now = monotonic_millis();
-    if (file_set_poll(&server->files) ||
-        (!server->reload_at && collector_files_changed(server->collector)))
+    bool kubeconfigs_changed = collector_files_changed(server->collector);
+    if (file_set_poll(&server->files) || kubeconfigs_changed)
         server->reload_at = now + REST_MILLIS;
     else if (server->reload_at && now >= server->reload_at)
         server_reload(server);

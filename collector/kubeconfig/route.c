@@ -20,31 +20,6 @@ struct builder {
     struct arena *arena;
 };
 
-void file_set_add(struct file_set *files, const char *path)
-{
-    for (size_t i = 0; i < files->count; i++)
-        if (text_equal(files->paths[i], path))
-            return;
-    *ARRAY_PUSH(files->paths, files->count) = must_strdup(path);
-    files->stamp = file_stamp(files->stamp, path);
-}
-
-bool file_set_changed(const struct file_set *files)
-{
-    uint64_t stamp = 0;
-    for (size_t i = 0; i < files->count; i++)
-        stamp = file_stamp(stamp, files->paths[i]);
-    return stamp != files->stamp;
-}
-
-void file_set_free(struct file_set *files)
-{
-    for (size_t i = 0; i < files->count; i++)
-        free(files->paths[i]);
-    free(files->paths);
-    *files = (struct file_set){ 0 };
-}
-
 /* Moves a malloc'd string into the arena. */
 static const char *keep(struct builder *builder, char *text)
 {

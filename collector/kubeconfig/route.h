@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "core/document.h"
+#include "core/file_set.h"
 #include "core/filter.h"
 
 struct exec_plugin {
@@ -41,17 +42,6 @@ struct route {
     struct string_list headers;
     struct exec_plugin exec;
 };
-
-/* The files that were read, and how they stood just before. */
-struct file_set {
-    char **paths;
-    size_t count;
-    uint64_t stamp;
-};
-
-void file_set_add(struct file_set *files, const char *path);
-bool file_set_changed(const struct file_set *files);
-void file_set_free(struct file_set *files);
 
 /* A cluster or a user in a kubeconfig. With no such entry, `value` is NULL. */
 struct config_entry {

@@ -147,7 +147,7 @@ int collector_load(struct collector *collector, const struct collector_settings 
                    struct error *err)
 {
     struct plan plan;
-    int status = plan_make(&plan, settings, err);
+    int status = watch_plan_make(&plan, settings, err);
     struct errand errand = { collector, &plan, must_calloc(plan.count, sizeof(struct tallies *)) };
 
     pthread_mutex_lock(&collector->mutex);
@@ -179,7 +179,7 @@ int collector_load(struct collector *collector, const struct collector_settings 
 int collector_validate(const struct collector_settings *settings, struct error *err)
 {
     struct plan plan;
-    int status = plan_make(&plan, settings, err) < 0 ? -1 : plan_check_not_empty(&plan, err);
+    int status = watch_plan_make(&plan, settings, err) < 0 ? -1 : plan_check_not_empty(&plan, err);
     watch_plan_free(&plan);
     return status;
 }

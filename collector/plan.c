@@ -199,7 +199,7 @@ static int add_clusters(struct planner *planner, struct error *err)
     return 0;
 }
 
-int plan_make(struct plan *plan, const struct collector_settings *settings, struct error *err)
+int watch_plan_make(struct plan *plan, const struct collector_settings *settings, struct error *err)
 {
     *plan = (struct plan){ .may_be_empty = settings->no_watch };
     plan->screen = screen_new(&settings->drops, &settings->redactions, err);
@@ -221,7 +221,8 @@ int plan_check_not_empty(const struct plan *plan, struct error *err)
         return 0;
     return error_set(err, ERROR_INVALID,
                      "there is no cluster to watch: %s has no context, or --context matches none",
-                     plan->files.count == 1 ? plan->files.paths[0] : "the kubeconfig");
+                     plan->files.stamps.count == 1 ? map_next(&plan->files.stamps, NULL)->key
+                                                   : "the kubeconfig");
 }
 
 void cluster_plan_free(struct cluster_plan *cluster)

@@ -32,7 +32,8 @@ struct plan {
 };
 
 /* Free the plan after a failure too. */
-int plan_make(struct plan *plan, const struct collector_settings *settings, struct error *err);
+int watch_plan_make(struct plan *plan, const struct collector_settings *settings,
+                    struct error *err);
 /* Fails if it has no cluster, and none can be expected. */
 int plan_check_not_empty(const struct plan *plan, struct error *err);
 void watch_plan_free(struct plan *plan);

@@ -11,7 +11,7 @@ enum { READ_LIMIT = 500 };
 
 struct listing {
     struct selection selection;
-    struct walk walk;
+    struct selection_walk walk;
     int64_t version; /* the same on every page, so that a watch from it misses nothing */
     bool has_items;
 };
@@ -57,7 +57,7 @@ static enum production produce_rest(void *context, struct buffer *out)
     struct listing *listing = context;
     struct error err;
     if (!call_may_continue(listing->selection.call) ||
-        walk_next(&listing->walk, READ_LIMIT, &err) < 0)
+        selection_walk_next(&listing->walk, READ_LIMIT, &err) < 0)
         return PRODUCTION_FAILED;
     add_items(listing, out);
     if (listing->walk.cursor)
@@ -69,7 +69,7 @@ static enum production produce_rest(void *context, struct buffer *out)
 static void release(void *context)
 {
     struct listing *listing = context;
-    walk_free(&listing->walk);
+    selection_walk_free(&listing->walk);
 }
 
 static struct listing *begin_listing(struct call *call, struct error *err)
@@ -84,10 +84,11 @@ static struct listing *begin_listing(struct call *call, struct error *err)
 }
 
 /* Reads on until a page holds a match, the list ends, or the time is up. */
-static int find_matches(struct walk *walk, size_t limit, int64_t deadline, struct error *err)
+static int find_matches(struct selection_walk *walk, size_t limit, int64_t deadline,
+                        struct error *err)
 {
     do {
-        if (walk_next(walk, limit, err) < 0)
+        if (selection_walk_next(walk, limit, err) < 0)
             return -1;
     } while (!walk->count && walk->cursor && monotonic_millis() < deadline);
     return 0;
@@ -102,7 +103,7 @@ int k8s_list_events(struct call *call, struct error *err)
         request_number(call->request, "limit", 0, INT64_MAX, &limit, err) < 0)
         return -1;
     if (watches) {
-        walk_free(&listing->walk);
+        selection_walk_free(&listing->walk);
         return k8s_watch(&listing->selection, err);
     }
 
@@ -134,7 +135,7 @@ static int find_by_object(struct listing *listing, int64_t deadline, struct erro
     int status = find_matches(&listing->walk, READ_LIMIT, deadline, err);
     *names = (struct string_list){ 0 };
     if (!listing->walk.count)
-        walk_free(&listing->walk);
+        selection_walk_free(&listing->walk);
     return status;
 }
 
@@ -144,7 +145,7 @@ int k8s_get_event(struct call *call, struct error *err)
     struct listing *listing = begin_listing(call, err);
     if (!listing || find_by_object(listing, deadline, err) < 0)
         return -1;
-    struct walk *walk = &listing->walk;
+    struct selection_walk *walk = &listing->walk;
     if (!walk->count && find_matches(walk, READ_LIMIT, deadline, err) < 0)
         return -1;
     if (!walk->count)

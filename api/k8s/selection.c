@@ -157,7 +157,7 @@ int selection_read(struct selection *selection, struct call *call, struct error 
 }
 
 /* Oldest first, so that an Event which recurs during the walk is seen again rather than missed. */
-int walk_next(struct walk *walk, size_t limit, struct error *err)
+int selection_walk_next(struct selection_walk *walk, size_t limit, struct error *err)
 {
     const struct call *call = walk->selection->call;
     struct query query = call_query(call);
@@ -178,9 +178,9 @@ int walk_next(struct walk *walk, size_t limit, struct error *err)
     return 0;
 }
 
-void walk_free(struct walk *walk)
+void selection_walk_free(struct selection_walk *walk)
 {
     free(walk->cursor);
     arena_free(&walk->arena);
-    *walk = (struct walk){ .selection = walk->selection };
+    *walk = (struct selection_walk){ .selection = walk->selection };
 }

@@ -19,8 +19,8 @@ int selection_read(struct selection *selection, struct call *call, struct error 
 bool selection_matches(const struct selection *selection, const struct event *event);
 
 /* Walks the selected Events from the oldest on, a page at a time. Start with all but `selection`
- * zero, and call walk_free in the end. */
-struct walk {
+ * zero, and call selection_walk_free in the end. */
+struct selection_walk {
     const struct selection *selection;
     char *cursor; /* malloc'd; NULL before the first page and after the last */
     struct arena arena;
@@ -28,5 +28,5 @@ struct walk {
     size_t count;
 };
 
-int walk_next(struct walk *walk, size_t limit, struct error *err);
-void walk_free(struct walk *walk);
+int selection_walk_next(struct selection_walk *walk, size_t limit, struct error *err);
+void selection_walk_free(struct selection_walk *walk);

@@ -14,7 +14,7 @@ enum {
 
 struct watch {
     struct selection selection;
-    struct walk walk;
+    struct selection_walk walk;
     bool is_listing; /* the Events that exist are still being sent */
     int64_t position;
     int64_t began;    /* Unix seconds */
@@ -61,7 +61,7 @@ static enum production end_with_error(int code, const char *message, struct buff
 
 static int send_existing(struct watch *watch, struct buffer *out, struct error *err)
 {
-    if (walk_next(&watch->walk, READ_LIMIT, err) < 0)
+    if (selection_walk_next(&watch->walk, READ_LIMIT, err) < 0)
         return -1;
     for (size_t i = 0; i < watch->walk.count; i++) {
         const struct event *event = &watch->walk.items[i];
@@ -152,7 +152,7 @@ static enum production produce(void *context, struct buffer *out)
 static void release(void *context)
 {
     struct watch *watch = context;
-    walk_free(&watch->walk);
+    selection_walk_free(&watch->walk);
     forget_all(watch);
 }
 

@@ -7,8 +7,8 @@ export interface StreamEvent {
   data: string;
 }
 
-/** Longer than the time between the server's heartbeats. */
-const SILENCE_LIMIT_MS = 60_000;
+/** Three of the server's heartbeats, and a little. */
+const SILENCE_LIMIT_MS = 35_000;
 
 /**
  * Passes on server-sent events until the stream ends, goes silent or is aborted.

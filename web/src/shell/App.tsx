@@ -1,8 +1,8 @@
 import type { FunctionComponent } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { get, unauthorized } from "../api/client";
+import { get, getPages, unauthorized } from "../api/client";
 import { params } from "../api/query";
-import type { Cluster, Identity, Page } from "../api/types";
+import type { Cluster, Identity } from "../api/types";
 import { moment } from "../format";
 import { now } from "../state/clock";
 import { useObservable } from "../state/observable";
@@ -45,7 +45,12 @@ function Workspace() {
   const fleet = useResource(
     "",
     async (signal) => {
-      const { items } = await get<Page<Cluster>>("clusters", params({ since: "1s" }), signal);
+      const { items } = await getPages<Cluster>(
+        "clusters",
+        params({ since: "1s" }),
+        Infinity,
+        signal,
+      );
       return { clusters: items, at: now() };
     },
     () => !document.hidden,

@@ -1,7 +1,7 @@
 import { type Buckets, getBuckets, sum } from "../api/buckets";
-import { get } from "../api/client";
+import { getPages } from "../api/client";
 import { params } from "../api/query";
-import type { Cluster, Gap, Page } from "../api/types";
+import type { Cluster, Gap } from "../api/types";
 import { Axis } from "../charts/axis";
 import { GapShades, gapSpan, gapsByCluster, gapTime } from "../charts/gaps";
 import { Sparkline } from "../charts/Sparkline";
@@ -122,7 +122,12 @@ export function Clusters() {
   const { filters } = route.value;
   const chosen = only(filters, "cluster");
   const resource = useResource(selectionKey(chosen), async (signal) =>
-    get<Page<Cluster>>("clusters", [...chosen, ...rangeParams(resolveRange(route.value))], signal),
+    getPages<Cluster>(
+      "clusters",
+      [...chosen, ...rangeParams(resolveRange(route.value))],
+      Infinity,
+      signal,
+    ),
   );
   const { data: activity } = useResource(selectionKey(filters), async (signal) =>
     getBuckets(filters, resolveRange(route.value), ["cluster"], ACTIVITY_BARS, signal),

@@ -18,6 +18,9 @@ struct command {
 };
 
 extern const struct command serve_command;
+extern const struct command import_command;
+extern const struct command agent_command;
+extern const struct command check_command;
 extern const struct command query_command;
 extern const struct command tail_command;
 extern const struct command backup_command;

@@ -78,6 +78,8 @@ const struct option_spec option_table[] = {
       "A file that holds the bearer token." },
     { "ca-file", OPTION_PATH, AT(ca_file), CALLING, "FILE", NULL,
       "Trust only these PEM certificates for the server." },
+    { "heartbeat", OPTION_DURATION, AT(heartbeat), FOR_AGENT, "DURATION", "5s",
+      "How often the agent reports its state. After three are missed, the cluster is failing.", 1 },
     { "output", OPTION_CHOICE, AT(output), READING, "table|wide|json|jsonl|csv", "table",
       "How results are printed.", 0, 'o' },
     { "by", OPTION_TEXT, AT(by), FOR_QUERY, "KEYS", NULL,

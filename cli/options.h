@@ -74,6 +74,7 @@ struct options {
     const char *server;
     const char *token_file;
     const char *ca_file;
+    int64_t heartbeat;
     const char *output;
     const char *by;
     const char *sort;

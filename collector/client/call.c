@@ -100,14 +100,14 @@ static void finish(struct call *call)
 
 static void fail_reply(struct call *call, const struct error *err)
 {
-    const struct permission *permission = &call->request.permission;
+    const struct purpose *purpose = &call->request.purpose;
     if (call->reply.error_code) {
-        failure_from_status(new_failure(call), route_of(call), call->reply.error_code, permission,
+        failure_from_status(new_failure(call), route_of(call), call->reply.error_code, purpose,
                             err->message);
         return;
     }
     failure_set(new_failure(call), STEP_SERVER, "%s gave an unusable reply when asked to %s %s: %s",
-                route_of(call)->server, permission->verb, permission->resource, err->message);
+                route_of(call)->server, purpose->verb, purpose->resource, err->message);
     call->failure->status = (int)call->status;
 }
 
@@ -121,7 +121,7 @@ static void fail_refused(struct call *call)
     if (item_decode(&status, &scan, &arena))
         said = *status.report.message ? status.report.message : status.report.reason;
     failure_from_status(new_failure(call), route_of(call), (int)call->status,
-                        &call->request.permission, said);
+                        &call->request.purpose, said);
     arena_free(&arena);
     curl_off_t retry_after = 0;
     curl_easy_getinfo(call->easy, CURLINFO_RETRY_AFTER, &retry_after);

@@ -18,8 +18,8 @@ struct call_result {
  * call. The callbacks share the sink's context. */
 struct call_request {
     enum reply_kind kind;
-    const char *path;             /* with its query; copied */
-    struct permission permission; /* borrowed */
+    const char *path;       /* with its query; copied */
+    struct purpose purpose; /* borrowed */
     bool metadata_only;
     /* In milliseconds: the longest silence, or for a watch its longest life. Time in which the link
      * is held does not count. */

@@ -90,9 +90,9 @@ void failure_from_transport(struct failure *failure, const struct route *route, 
 }
 
 void failure_from_status(struct failure *failure, const struct route *route, int status,
-                         const struct permission *permission, const char *said)
+                         const struct purpose *purpose, const char *said)
 {
-    const char *namespace = permission->namespace;
+    const char *namespace = purpose->namespace;
     if (status == 401) {
         failure_set(failure, STEP_AUTHENTICATION, "%s refused the credentials (401 Unauthorized)",
                     route->server);
@@ -101,13 +101,12 @@ void failure_from_status(struct failure *failure, const struct route *route, int
         else if (route->oidc)
             failure->remedy = "Run kubectl to refresh the id-token, or use an OIDC exec plugin.";
     } else if (status == 403) {
-        failure_set(failure, STEP_PERMISSION, "forbidden to %s %s in %s%s (403)%s%s",
-                    permission->verb, permission->resource,
-                    *namespace ? "namespace " : "all namespaces", namespace, *said ? ": " : "",
-                    said);
+        failure_set(failure, STEP_PERMISSION, "forbidden to %s %s in %s%s (403)%s%s", purpose->verb,
+                    purpose->resource, *namespace ? "namespace " : "all namespaces", namespace,
+                    *said ? ": " : "", said);
     } else {
         failure_set(failure, STEP_SERVER, "%s answered HTTP %d when asked to %s %s: %s",
-                    route->server, status, permission->verb, permission->resource,
+                    route->server, status, purpose->verb, purpose->resource,
                     *said ? said : "the reply is not from Kubernetes");
     }
     failure->status = status;

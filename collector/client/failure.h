@@ -31,7 +31,7 @@ struct failure {
 };
 
 /* What a request was for, as RBAC names it. */
-struct permission {
+struct purpose {
     const char *verb;
     const char *resource;
     const char *namespace; /* "" for all */
@@ -46,6 +46,6 @@ void failure_from_transport(struct failure *failure, const struct route *route, 
                             const char *detail);
 /* `said` is the message of the server's Status, or "" if it sent none. */
 void failure_from_status(struct failure *failure, const struct route *route, int status,
-                         const struct permission *permission, const char *said);
+                         const struct purpose *purpose, const char *said);
 /* Blanks out a secret that a server or a plugin repeated. */
 void failure_hide(struct failure *failure, const char *secret);

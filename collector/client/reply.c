@@ -94,7 +94,7 @@ int reply_feed(struct reply *reply, const char *data, size_t length, struct erro
         return error_set(err, ERROR_INVALID, "it is an HTML page");
     reply->begun |= start.at < start.end;
     if (reply->kind == REPLY_WATCH)
-        return take_frames(reply, data, data + length, err);
+        return reply->sink.take ? take_frames(reply, data, data + length, err) : 0;
     if (reply->kind == REPLY_LIST) {
         reply->splitter.handle = take_piece;
         reply->splitter.context = reply;

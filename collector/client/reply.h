@@ -11,7 +11,7 @@ enum reply_kind {
     REPLY_WATCH,
 };
 
-/* Both may be NULL, to pass over a list's items. */
+/* Both may be NULL, to pass over the items. */
 struct item_sink {
     struct arena *(*arena)(void *context); /* for the next item's strings */
     /* With an item, or else with why one could not be read. */

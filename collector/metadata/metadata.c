@@ -90,7 +90,7 @@ static enum lookup find_facts(struct metadata *metadata, const struct object_ref
         .kind = object->kind,
         .namespace = object->namespace,
         .name = object->name,
-        .uid = object->uid,
+        .uid = has_own ? own.uid : object->uid,
         .labels = buffer_text(&metadata->labels),
         .labels_partial = !has_own,
     };

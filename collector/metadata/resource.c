@@ -168,7 +168,7 @@ static void discover(struct resource *resource)
 {
     struct call_request request = { .kind = REPLY_OBJECT,
                                     .path = resource->group_path,
-                                    .permission = { "get", resource->group_path, "" },
+                                    .purpose = { "get", resource->group_path, "" },
                                     .patience = DISCOVERY_PATIENCE_MILLIS,
                                     .sink.context = resource,
                                     .done = on_discovered };

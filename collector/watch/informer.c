@@ -478,7 +478,7 @@ static void on_connect_timer(void *context)
     struct informer *informer = context;
     struct call_request request = { .kind = REPLY_OBJECT,
                                     .path = "/api/v1/namespaces/kube-system",
-                                    .permission = { "get", "namespaces", "" },
+                                    .purpose = { "get", "namespaces", "" },
                                     .patience = IDENTITY_PATIENCE,
                                     .sink.context = informer,
                                     .done = on_identified };

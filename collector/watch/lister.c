@@ -30,8 +30,8 @@ struct call *collection_call(struct link *link, const struct collection *collect
     bool watching = text_starts_with(query, "watch");
     request.kind = watching ? REPLY_WATCH : REPLY_LIST;
     request.path = path.data;
-    request.permission = (struct permission){ watching ? "watch" : "list", collection->resource,
-                                              collection->namespace };
+    request.purpose = (struct purpose){ watching ? "watch" : "list", collection->resource,
+                                        collection->namespace };
     request.metadata_only = collection->metadata_only;
     request.patience = request.patience ? request.patience : LIST_PATIENCE_MILLIS;
     struct call *call = call_start(link, &request);

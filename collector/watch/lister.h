@@ -13,7 +13,7 @@ struct collection {
 };
 
 /* Starts a list, or with a `query` that begins with "watch" a watch. It fills in the request's
- * kind, path, permission and metadata_only, and a list's patience. */
+ * kind, path, purpose and metadata_only, and a list's patience. */
 struct call *collection_call(struct link *link, const struct collection *collection,
                              const char *query, struct call_request request);
 

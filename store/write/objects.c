@@ -123,7 +123,7 @@ static bool facts_fit(const struct object_facts *facts, const struct object_row 
 
 static bool facts_are_news(const struct object_facts *facts, const struct object_row *object)
 {
-    if (facts->labels &&
+    if (facts->labels && !(facts->labels_partial && object->labels) &&
         !text_equal(facts->labels, object->labels ? object->labels->fields[0] : ""))
         return true;
     return facts->workload_name &&

@@ -1,0 +1,115 @@
+/* `tidemark agent`: watches one cluster, and pushes to a server that cannot reach it. */
+#include <pthread.h>
+#include <signal.h>
+
+#include "cli/commands.h"
+#include "cli/push.h"
+#include "cli/settings.h"
+#include "core/clock.h"
+#include "core/log.h"
+
+enum { TICK_MILLIS = 100, TICKS_BETWEEN_LOOKS = 10, SYNC_MILLIS = 60 * 1000 };
+
+struct agent {
+    struct pusher pusher;
+    struct collector_settings settings;
+    struct uplink *uplink;
+    struct collector *_Atomic collector;
+};
+
+static void on_room(void *context)
+{
+    const struct agent *agent = context;
+    collector_wake(agent->collector);
+}
+
+static void *grant_wishes(void *context)
+{
+    struct agent *agent = context;
+    for (int64_t wish; (wish = uplink_await_wish(agent->uplink));) {
+        struct error err;
+        if (collector_sync(agent->collector, agent->settings.single_name, NULL,
+                           monotonic_millis() + SYNC_MILLIS, &err) == 0)
+            uplink_grant_wish(agent->uplink, wish);
+    }
+    return NULL;
+}
+
+/* Watching begins only once the server has told where the last agent left off. */
+static int run_until_stopped(struct agent *agent, const sigset_t *signals, struct error *err)
+{
+    const struct timespec tick = { .tv_nsec = TICK_MILLIS * 1000000L };
+    bool watching = false;
+    for (unsigned ticks = 1;; ticks++) {
+        int number = sigtimedwait(signals, NULL, &tick);
+        if (number == SIGTERM || number == SIGINT)
+            return 0;
+        int waiting = uplink_check(agent->uplink, err);
+        if (waiting < 0)
+            return -1;
+        bool due = !watching || number == SIGHUP ||
+                   (ticks % TICKS_BETWEEN_LOOKS == 0 && collector_files_changed(agent->collector));
+        if (waiting || !due)
+            continue;
+        if (collector_load(agent->collector, &agent->settings, err) == 0)
+            watching = true;
+        else if (watching)
+            log_error(NULL, "reload failed, keeping the last good configuration: %s", err->message);
+        else
+            return -1;
+    }
+}
+
+static int run_parts(struct agent *agent, const struct options *options, struct error *err)
+{
+    /* Blocked before any thread starts, so that only the main one receives them. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
+    agent->uplink = uplink_start(
+        &(struct uplink_options){ pusher_post, agent, options->heartbeat, on_room }, err);
+    if (!agent->uplink)
+        return -1;
+    agent->collector =
+        collector_start(uplink_sink(agent->uplink), uplink_positions(agent->uplink), err);
+    if (!agent->collector)
+        return -1;
+    pthread_t granter;
+    if (pthread_create(&granter, NULL, grant_wishes, agent) != 0)
+        return error_set(err, ERROR_FAILED, "cannot start a thread");
+    int status = run_until_stopped(agent, &signals, err);
+    collector_stop(agent->collector);
+    uplink_stop(agent->uplink);
+    pthread_join(granter, NULL);
+    return status;
+}
+
+static int run_agent(const struct options *options, struct error *err)
+{
+    struct agent agent = { 0 };
+    struct arena arena = { 0 };
+    int status = push_check_cluster(options, err);
+    if (status == 0 && options_origin(options, "server") == ORIGIN_DEFAULT)
+        status =
+            error_set(err, ERROR_INVALID, "--server is needed: the URL of the Tidemark server");
+    if (status == 0)
+        status = settings_for_collector(options, &arena, &agent.settings, err);
+    agent.settings.single_name = options->cluster;
+    if (status == 0 && (status = collector_validate(&agent.settings, err)) < 0)
+        err->kind = ERROR_INVALID;
+    if (status == 0 && (status = pusher_open(&agent.pusher, options, err)) == 0)
+        status = run_parts(&agent, options, err);
+    uplink_free(agent.uplink);
+    collector_free(agent.collector);
+    pusher_close(&agent.pusher);
+    arena_free(&arena);
+    return status;
+}
+
+const struct command agent_command = { "agent", FOR_AGENT, NULL,
+                                       "Watch one cluster and push its Events to a server.",
+                                       run_agent };

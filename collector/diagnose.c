@@ -1,0 +1,178 @@
+#include "collector/diagnose.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collector/watch/lister.h"
+#include "core/clock.h"
+#include "core/text.h"
+#include "core/timestamp.h"
+
+enum { PATIENCE_MILLIS = 15 * 1000, DAY = 24 * 60 * 60, EXPIRY_WARNING_DAYS = 30 };
+
+struct trial {
+    struct diagnosis *diagnosis;
+    size_t *unfinished;
+    struct link link;
+    struct call *call;
+    struct timer watch_opened;
+    size_t namespace; /* the index of the one being tried */
+    int64_t server_expiry;
+    char version[64];
+};
+
+static void warn_of_expiry(struct diagnosis *diagnosis, const char *what, int64_t expiry)
+{
+    char time[TIMESTAMP_SIZE];
+    int64_t left = expiry - clock_seconds();
+    if (expiry && left < 0)
+        buffer_printf(&diagnosis->warnings, "the %s expired on %s\n", what,
+                      timestamp_format(expiry, time));
+    else if (expiry && left < (int64_t)EXPIRY_WARNING_DAYS * DAY)
+        buffer_printf(&diagnosis->warnings, "the %s expires in %" PRId64 " days, on %s\n", what,
+                      (left + DAY / 2) / DAY, timestamp_format(expiry, time));
+}
+
+static void conclude(struct trial *trial)
+{
+    struct diagnosis *diagnosis = trial->diagnosis;
+    const struct route *route = diagnosis->route;
+    warn_of_expiry(diagnosis, "client certificate", pem_expiry(route->certificate, false));
+    warn_of_expiry(diagnosis, "certificate authority", pem_expiry(route->authority, true));
+    warn_of_expiry(diagnosis, "server's certificate", trial->server_expiry);
+    if (route->skip_verify)
+        buffer_add_text(&diagnosis->warnings,
+                        "the server is not verified (insecure-skip-tls-verify)\n");
+    link_close(&trial->link);
+    if (--*trial->unfinished == 0)
+        loop_quit(trial->link.loop);
+}
+
+static void ask(struct trial *trial, const struct collection *collection, const char *query,
+                void (*opened)(void *context),
+                void (*done)(void *context, const struct call_result *result))
+{
+    struct call_request request = {
+        .patience = PATIENCE_MILLIS, .sink.context = trial, .opened = opened, .done = done
+    };
+    trial->diagnosis->route = &trial->link.routes[trial->link.route];
+    trial->call = collection_call(&trial->link, collection, query, request);
+}
+
+static struct collection events_of(const struct trial *trial)
+{
+    return (struct collection){ "/api/v1", "events",
+                                trial->diagnosis->cluster->namespaces.items[trial->namespace], "" };
+}
+
+static void on_pods(void *context, const struct call_result *result)
+{
+    struct trial *trial = context;
+    if (result->failure)
+        buffer_add_text(
+            &trial->diagnosis->warnings,
+            "pods cannot be listed, so labels are missing and workloads "
+            "are inferred from names; grant list and watch on pods, or give --no-metadata\n");
+    conclude(trial);
+}
+
+static void try_list(struct trial *trial);
+
+static void fail(struct trial *trial, const struct failure *failure)
+{
+    if (link_try_another(&trial->link, failure)) {
+        buffer_printf(&trial->diagnosis->warnings, "the context \"%s\" fails at %s\n",
+                      trial->diagnosis->route->context, failure->message);
+        trial->namespace = 0;
+        try_list(trial);
+        return;
+    }
+    trial->diagnosis->failed = true;
+    trial->diagnosis->failure = *failure;
+    conclude(trial);
+}
+
+static void go_on(void *context)
+{
+    struct trial *trial = context;
+    const struct cluster_plan *cluster = trial->diagnosis->cluster;
+    struct collection pods = { "/api/v1", "pods", cluster->metadata_namespaces.items[0], "", true };
+    call_cancel(trial->call);
+    if (++trial->namespace < cluster->namespaces.count)
+        try_list(trial);
+    else if (cluster->metadata)
+        ask(trial, &pods, "limit=1", NULL, on_pods);
+    else
+        conclude(trial);
+}
+
+static void on_watch_opened(void *context)
+{
+    struct trial *trial = context;
+    timer_set(trial->link.loop, &trial->watch_opened, 0);
+}
+
+static void on_watch_done(void *context, const struct call_result *result)
+{
+    struct trial *trial = context;
+    trial->call = NULL;
+    if (!result->opened && result->failure)
+        fail(trial, result->failure);
+}
+
+static void on_list_opened(void *context)
+{
+    struct trial *trial = context;
+    trial->server_expiry = call_certificate_expiry(trial->call);
+}
+
+static void on_listed(void *context, const struct call_result *result)
+{
+    struct trial *trial = context;
+    if (result->failure) {
+        fail(trial, result->failure);
+        return;
+    }
+    struct collection events = events_of(trial);
+    struct buffer query = { 0 };
+    buffer_add_text(&query, "watch=true&timeoutSeconds=1&resourceVersion=");
+    text_add_url_encoded(&query, result->reply->resource_version);
+    ask(trial, &events, query.data, on_watch_opened, on_watch_done);
+    buffer_free(&query);
+}
+
+static void try_list(struct trial *trial)
+{
+    struct collection events = events_of(trial);
+    ask(trial, &events, "limit=1", on_list_opened, on_listed);
+}
+
+struct diagnosis *diagnose(const struct plan *plan, struct error *err)
+{
+    struct loop *loop = loop_new(err);
+    if (!loop)
+        return NULL;
+    struct diagnosis *diagnoses = must_calloc(plan->count, sizeof *diagnoses);
+    struct trial *trials = must_calloc(plan->count, sizeof *trials);
+    size_t unfinished = plan->count;
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct cluster_plan *cluster = diagnoses[i].cluster = plan->clusters[i];
+        trials[i] = (struct trial){ &diagnoses[i],
+                                    &unfinished,
+                                    { loop, cluster->routes, cluster->route_count },
+                                    .watch_opened = { go_on, &trials[i] } };
+        try_list(&trials[i]);
+    }
+    if (unfinished > 0)
+        loop_run(loop);
+    loop_free(loop);
+    free(trials);
+    return diagnoses;
+}
+
+void diagnoses_free(struct diagnosis *diagnoses, size_t count)
+{
+    for (size_t i = 0; diagnoses && i < count; i++)
+        buffer_free(&diagnoses[i].warnings);
+    free(diagnoses);
+}

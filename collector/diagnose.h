@@ -1,0 +1,18 @@
+/* Tries each cluster of a plan as the collector would, and says where it fails. It runs a loop of
+ * its own on the calling thread. */
+#pragma once
+
+#include "collector/client/failure.h"
+#include "collector/plan.h"
+
+struct diagnosis {
+    const struct cluster_plan *cluster;
+    const struct route *route; /* that worked, or was tried last */
+    bool failed;
+    struct failure failure;
+    struct buffer warnings; /* a line each */
+};
+
+/* Gives one for each of the plan's clusters, in order. */
+struct diagnosis *diagnose(const struct plan *plan, struct error *err);
+void diagnoses_free(struct diagnosis *diagnoses, size_t count);

@@ -33,7 +33,7 @@ static void add_diagnosis(struct table *table, struct diagnosis *diagnosis)
         add_row(table, (const char *[]){ "", "warning", line }, TINT_FAINT);
 }
 
-static int check_clusters(const struct plan *plan, struct error *err)
+static int check_clusters(const struct watch_plan *plan, struct error *err)
 {
     if (plan->count == 0) {
         puts("The configuration is sound. There is no cluster to try.");
@@ -62,15 +62,15 @@ static int run_check(const struct options *options, struct error *err)
 {
     struct configuration configuration;
     struct file_set files = { 0 };
-    struct plan plan = { 0 };
+    struct watch_plan plan = { 0 };
     int status = -1;
     if (configuration_load(&configuration, options, &files, err) == 0 &&
-        plan_make(&plan, &configuration.collector, err) == 0 &&
-        plan_check_not_empty(&plan, err) == 0)
+        watch_plan_make(&plan, &configuration.collector, err) == 0 &&
+        watch_plan_check_not_empty(&plan, err) == 0)
         status = check_clusters(&plan, err);
     else
         err->kind = ERROR_INVALID;
-    plan_free(&plan);
+    watch_plan_free(&plan);
     configuration_free(&configuration);
     file_set_free(&files);
     return status;

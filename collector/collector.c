@@ -36,7 +36,7 @@ struct collector {
 /* The arguments and results of a call that runs on the loop. */
 struct errand {
     struct collector *collector;
-    struct plan *plan;
+    struct watch_plan *plan;
     struct tallies **tallies;
     const struct cluster_lease *leases;
     size_t lease_count;
@@ -146,13 +146,13 @@ static void apply_on_loop(void *context)
 int collector_load(struct collector *collector, const struct collector_settings *settings,
                    struct error *err)
 {
-    struct plan plan;
+    struct watch_plan plan;
     int status = watch_plan_make(&plan, settings, err);
     struct errand errand = { collector, &plan, must_calloc(plan.count, sizeof(struct tallies *)) };
 
     pthread_mutex_lock(&collector->mutex);
     if (status == 0 && !collector->loaded)
-        status = plan_check_not_empty(&plan, err);
+        status = watch_plan_check_not_empty(&plan, err);
     file_set_free(&collector->files);
     collector->files = plan.files;
     plan.files = (struct file_set){ 0 };
@@ -178,8 +178,9 @@ int collector_load(struct collector *collector, const struct collector_settings 
 
 int collector_validate(const struct collector_settings *settings, struct error *err)
 {
-    struct plan plan;
-    int status = watch_plan_make(&plan, settings, err) < 0 ? -1 : plan_check_not_empty(&plan, err);
+    struct watch_plan plan;
+    int status =
+        watch_plan_make(&plan, settings, err) < 0 ? -1 : watch_plan_check_not_empty(&plan, err);
     watch_plan_free(&plan);
     return status;
 }

@@ -147,7 +147,7 @@ static void try_list(struct trial *trial)
     ask(trial, &events, "limit=1", on_list_opened, on_listed);
 }
 
-struct diagnosis *diagnose(const struct plan *plan, struct error *err)
+struct diagnosis *diagnose(const struct watch_plan *plan, struct error *err)
 {
     struct loop *loop = loop_new(err);
     if (!loop)

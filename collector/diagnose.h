@@ -14,5 +14,5 @@ struct diagnosis {
 };
 
 /* Gives one for each of the plan's clusters, in order. */
-struct diagnosis *diagnose(const struct plan *plan, struct error *err);
+struct diagnosis *diagnose(const struct watch_plan *plan, struct error *err);
 void diagnoses_free(struct diagnosis *diagnoses, size_t count);

@@ -12,7 +12,7 @@
 enum { NAMESPACE_LIMIT = 63 };
 
 struct planner {
-    struct plan *plan;
+    struct watch_plan *plan;
     const struct collector_settings *settings;
     struct kubeconfig config;
 };
@@ -123,7 +123,7 @@ static bool covers(const struct cluster_plan *cluster, const struct cluster_plan
 static int add_cluster(struct planner *planner, const struct kube_context *context,
                        const struct cluster_entry *entry, struct error *err)
 {
-    struct plan *plan = planner->plan;
+    struct watch_plan *plan = planner->plan;
     struct cluster_plan *cluster =
         new_cluster(planner, entry ? entry_name(entry) : context->name, entry);
     add_route(planner, cluster, context);
@@ -199,9 +199,10 @@ static int add_clusters(struct planner *planner, struct error *err)
     return 0;
 }
 
-int watch_plan_make(struct plan *plan, const struct collector_settings *settings, struct error *err)
+int watch_plan_make(struct watch_plan *plan, const struct collector_settings *settings,
+                    struct error *err)
 {
-    *plan = (struct plan){ .may_be_empty = settings->no_watch };
+    *plan = (struct watch_plan){ .may_be_empty = settings->no_watch };
     plan->screen = screen_new(&settings->drops, &settings->redactions, err);
     if (!plan->screen || check_settings(settings, err) < 0)
         return -1;
@@ -215,7 +216,7 @@ int watch_plan_make(struct plan *plan, const struct collector_settings *settings
     return status;
 }
 
-int plan_check_not_empty(const struct plan *plan, struct error *err)
+int watch_plan_check_not_empty(const struct watch_plan *plan, struct error *err)
 {
     if (plan->count > 0 || plan->may_be_empty)
         return 0;
@@ -234,7 +235,7 @@ void cluster_plan_free(struct cluster_plan *cluster)
     free(cluster);
 }
 
-void watch_plan_free(struct plan *plan)
+void watch_plan_free(struct watch_plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++)
         cluster_plan_free(plan->clusters[i]);

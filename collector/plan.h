@@ -23,7 +23,7 @@ struct cluster_plan {
     const char *metadata_selector;
 };
 
-struct plan {
+struct watch_plan {
     struct cluster_plan **clusters; /* whoever takes one leaves NULL */
     size_t count;
     struct screen *screen;
@@ -32,10 +32,10 @@ struct plan {
 };
 
 /* Free the plan after a failure too. */
-int watch_plan_make(struct plan *plan, const struct collector_settings *settings,
+int watch_plan_make(struct watch_plan *plan, const struct collector_settings *settings,
                     struct error *err);
 /* Fails if it has no cluster, and none can be expected. */
-int plan_check_not_empty(const struct plan *plan, struct error *err);
-void watch_plan_free(struct plan *plan);
+int watch_plan_check_not_empty(const struct watch_plan *plan, struct error *err);
+void watch_plan_free(struct watch_plan *plan);
 /* Accepts NULL. */
 void cluster_plan_free(struct cluster_plan *cluster);

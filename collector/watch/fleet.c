@@ -149,7 +149,7 @@ static void dismiss(void *pointer)
     free(member);
 }
 
-void fleet_apply(struct fleet *fleet, struct plan *plan, struct tallies **tallies)
+void fleet_apply(struct fleet *fleet, struct watch_plan *plan, struct tallies **tallies)
 {
     screen_release(fleet->host.screen);
     fleet->host.screen = screen_retain(plan->screen);

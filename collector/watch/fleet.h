@@ -28,7 +28,7 @@ struct fleet {
 };
 
 /* Takes the plan's clusters. `tallies` has an element for each of them. */
-void fleet_apply(struct fleet *fleet, struct plan *plan, struct tallies **tallies);
+void fleet_apply(struct fleet *fleet, struct watch_plan *plan, struct tallies **tallies);
 void fleet_assign(struct fleet *fleet, const struct cluster_lease *leases, size_t count);
 const struct member *fleet_find(const struct fleet *fleet, const char *cluster);
 void fleet_wake(struct fleet *fleet);

@@ -17,7 +17,9 @@ struct api_intake {
     /* Waits until a time of monotonic_millis(). ERROR_NOT_FOUND: the cluster is not configured. */
     int (*sync)(void *context, const char *cluster, const char *resource_version, int64_t deadline,
                 struct error *err);
-    int (*sync_agent)(void *context, const char *cluster, int64_t deadline, struct error *err);
+    /* The same for a cluster that an agent or another replica watches. */
+    int (*sync_remote)(void *context, const char *cluster, const char *resource_version,
+                       int64_t deadline, struct error *err);
 
     /* Begins reading one request's body, borrowing the cluster and the scope until ingest_free. */
     void *(*ingest_begin)(void *context, const char *cluster, const struct scope *scope,

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "core/log.h"
-#include "store/store.h"
+#include "store/copy.h"
 
 static int run_backup(const struct options *options, struct error *err)
 {

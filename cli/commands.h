@@ -24,6 +24,7 @@ extern const struct command check_command;
 extern const struct command query_command;
 extern const struct command tail_command;
 extern const struct command backup_command;
+extern const struct command copy_command;
 extern const struct command completion_command;
 extern const struct command man_command;
 extern const struct command version_command;

@@ -41,6 +41,10 @@ const struct option_spec option_table[] = {
 
     { "db", OPTION_PATH, AT(db), STORING | FOR_BACKUP, "PATH", "tidemark.db",
       "The SQLite file, or a postgresql:// URL." },
+    { "from", OPTION_PATH, AT(from), FOR_COPY, "DB", NULL,
+      "The SQLite file or postgresql:// URL to copy. A server may be using it." },
+    { "to", OPTION_PATH, AT(to), FOR_COPY, "DB", NULL,
+      "The new SQLite file, or the URL of an empty PostgreSQL database." },
     { "ttl", OPTION_DURATION, AT(ttl), STORING, "DURATION", "30d",
       "How long a series is kept after its last new occurrence arrived.", 1 },
     { "normal-ttl", OPTION_DURATION, AT(normal_ttl), STORING, "DURATION", NULL,

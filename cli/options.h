@@ -20,7 +20,8 @@ enum {
     FOR_TAIL = 1 << 4,
     FOR_CHECK = 1 << 5,
     FOR_BACKUP = 1 << 6,
-    FOR_ALL = (1 << 7) - 1,
+    FOR_COPY = 1 << 7,
+    FOR_ALL = (1 << 8) - 1,
 };
 
 /* Where a value came from. Each beats those before it. */
@@ -52,7 +53,9 @@ struct options {
     struct string_list drop;
     struct string_list redact;
 
-    const char *db; /* may hold a password */
+    const char *db; /* may hold a password, as may the next two */
+    const char *from;
+    const char *to;
     int64_t ttl;
     int64_t normal_ttl; /* equal to ttl unless given */
     int64_t max_size;

@@ -47,11 +47,6 @@ bool collector_files_changed(struct collector *collector);
 struct string_list collector_names(struct collector *collector, struct arena *arena);
 bool collector_has_cluster(struct collector *collector, const char *cluster);
 
-struct cluster_lease {
-    const char *cluster;
-    int64_t lease; /* copied into each batch */
-};
-
 /* From now on runs only these of the configured clusters; until the first call, all run under lease
  * 0. A cluster that is new here, or whose lease differs, resumes from its saved positions. One that
  * is left out has stopped on return, and offers nothing more. May precede collector_load. */

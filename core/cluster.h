@@ -1,6 +1,8 @@
 /* How a cluster's Events arrive, and whether they do. No shared state. */
 #pragma once
 
+#include <stdint.h>
+
 #include "core/error.h"
 
 enum { CLUSTER_NAME_LIMIT = 512 }; /* bytes */
@@ -15,6 +17,12 @@ enum cluster_state {
     STATE_WATCHING = 3,
     STATE_FAILING = 4,
     STATE_RETIRED = 5,
+};
+
+/* The term under which a replica watches a cluster. */
+struct cluster_lease {
+    const char *cluster;
+    int64_t lease; /* copied into each batch */
 };
 
 const char *cluster_mode_name(enum cluster_mode mode);

@@ -14,6 +14,7 @@
 #include "core/memory.h"
 #include "core/report.h"
 #include "core/series.h"
+#include "core/string_list.h"
 
 enum {
     FILTER_VALUE_LIMIT = 2048, /* bytes */
@@ -35,11 +36,6 @@ enum filter_key {
     KEY_PATTERN,
     KEY_RELATED, /* the related object's name */
     KEY_COUNT
-};
-
-struct string_list {
-    const char **items;
-    size_t count;
 };
 
 struct filter {

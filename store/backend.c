@@ -3,11 +3,32 @@
 #include <inttypes.h>
 
 #include "core/pattern.h"
+#include "core/text.h"
 
 const struct backend *backend_for(const char *location)
 {
-    (void)location;
-    return &sqlite_backend;
+    bool is_url =
+        text_starts_with(location, "postgresql://") || text_starts_with(location, "postgres://");
+    return is_url ? &postgres_backend : &sqlite_backend;
+}
+
+/* Tokens hold only letters and digits, so quoting them is enough. */
+void search_by_syntax(struct sql *db, const char *statement, const struct search_syntax *syntax,
+                      const struct string_list *words, bool any, size_t limit, struct id_list *ids)
+{
+    struct buffer query = { 0 };
+    for (size_t i = 0; i < words->count; i++) {
+        buffer_printf(&query, "%s(", i == 0 ? "" : any ? syntax->any : syntax->all);
+        for (const char *token = words->items[i]; *token;) {
+            int length = (int)strcspn(token, " ");
+            buffer_printf(&query, "%s%.*s%s", syntax->quote, length, token, syntax->quote);
+            token += length + 1;
+            buffer_add_text(&query, *token ? syntax->all : syntax->prefix);
+        }
+        buffer_add_char(&query, ')');
+    }
+    sql_query_ids(db, statement, VALUES(sql_text(query.data), sql_int((int64_t)limit)), ids);
+    buffer_free(&query);
 }
 
 int backend_check_versions(int64_t schema, int64_t patterns, struct error *err)

@@ -11,7 +11,8 @@ enum { SCHEMA_VERSION = 1 };
 
 enum connection_role {
     ROLE_OWNER,  /* creates or migrates the schema; holds a file against other processes */
-    ROLE_MEMBER, /* any further connection */
+    ROLE_WRITER, /* a further one that writes, on a shared back end */
+    ROLE_READER,
 };
 
 struct backend {
@@ -20,7 +21,6 @@ struct backend {
 
     struct sql *(*connect)(const char *location, enum connection_role role, struct error *err);
     void (*disconnect)(struct sql *db);
-    int (*backup)(const char *location, const char *destination, struct error *err);
 
     void (*begin)(struct sql *db, enum sql_access access);
     void (*commit)(struct sql *db);
@@ -37,6 +37,9 @@ struct backend {
 
     /* Also called on a failed connection, where the id need only be distinct. */
     int64_t (*next_id)(struct sql *db, enum id_space space);
+    /* No id above this has been given; and, for a new database, give none up to this. */
+    int64_t (*ids_used)(struct sql *db, enum id_space space);
+    void (*skip_ids)(struct sql *db, enum id_space space, int64_t used);
 
     void (*search_add)(struct sql *db, const struct search_entry *entry);
     void (*search_remove)(struct sql *db, const struct search_entry *entry);
@@ -47,14 +50,27 @@ struct backend {
     int64_t (*size)(struct sql *db);
     /* These two run outside a transaction. `tidy` follows each commit. Called as `idle`, every
      * second, it also gives a little free space back, and returns whether there is more. `scrub`
-     * leaves no trace of deleted rows in the files. */
+     * leaves no trace of deleted rows in the files; it is NULL where they are not ours. */
     bool (*tidy)(struct sql *db, bool idle);
     void (*scrub)(struct sql *db);
 };
 
 extern const struct backend sqlite_backend;
+extern const struct backend postgres_backend;
 
 const struct backend *backend_for(const char *location);
+
+/* How a back end's search queries are spelled. */
+struct search_syntax {
+    const char *quote;
+    const char *all;
+    const char *any;
+    const char *prefix;
+};
+
+/* Does a back end's `search`, with a statement that takes the query and the limit. */
+void search_by_syntax(struct sql *db, const char *statement, const struct search_syntax *syntax,
+                      const struct string_list *words, bool any, size_t limit, struct id_list *ids);
 
 /* Fails unless a database of these versions can be opened, or migrated and then opened. */
 int backend_check_versions(int64_t schema, int64_t patterns, struct error *err);

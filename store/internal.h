@@ -19,6 +19,8 @@ struct store {
     struct ring ring;
     struct pool readers;
 
+    struct replica *_Atomic replica; /* NULL until store_join */
+
     pthread_t writer;
     struct sql *db; /* the writer's */
     atomic_bool stopping;

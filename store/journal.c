@@ -5,7 +5,15 @@
 #include "core/varint.h"
 #include "store/internal.h"
 
-enum entry_type { ENTRY_CHANGE, ENTRY_TALLY, ENTRY_STATUS, ENTRY_CLOSED_GAP, ENTRY_ERASURE };
+/* These numbers pass between replicas. */
+enum entry_type {
+    ENTRY_CHANGE,
+    ENTRY_TALLY,
+    ENTRY_STATUS,
+    ENTRY_CLOSED_GAP,
+    ENTRY_ERASURE,
+    ENTRY_DISOWNING
+};
 
 const char *change_kind_name(enum change_kind kind)
 {
@@ -97,14 +105,21 @@ void journal_add_erasure(struct buffer *journal)
     varint_add(journal, ENTRY_ERASURE);
 }
 
-static void tell_tally(struct store *store, const struct series *series, int64_t live, int active)
+void journal_add_disowning(struct buffer *journal, const char *cluster)
 {
-    const struct store_observer *observer = &store->options.observer;
+    varint_add(journal, ENTRY_DISOWNING);
+    add_text(journal, cluster);
+}
+
+static void tell_tally(const struct store_observer *observer, const struct series *series,
+                       int64_t live, int active)
+{
     if (observer->tally)
         observer->tally(observer->context, series, live, active);
 }
 
-static void publish_change(struct store *store, struct unpacker *from)
+static void publish_change(struct ring *ring, const struct store_observer *observer,
+                           struct unpacker *from)
 {
     const char *start = from->at;
     struct series_change change;
@@ -113,11 +128,11 @@ static void publish_change(struct store *store, struct unpacker *from)
     struct series series;
     if ((change.live || change.active) &&
         series_unpack(&series, change.after.data, change.after.size))
-        tell_tally(store, &series, change.live, change.active);
-    ring_add(&store->ring, (struct packed){ start, (size_t)(from->at - start) });
+        tell_tally(observer, &series, change.live, change.active);
+    ring_add(ring, (struct packed){ start, (size_t)(from->at - start) });
 }
 
-static void publish_tally(struct store *store, struct unpacker *from)
+static void publish_tally(const struct store_observer *observer, struct unpacker *from)
 {
     struct series series = { 0 };
     series.cluster = unpack_text(from);
@@ -125,7 +140,7 @@ static void publish_tally(struct store *store, struct unpacker *from)
     series.type = unpack_text(from);
     series.reason = unpack_text(from);
     series.object.kind = unpack_text(from);
-    tell_tally(store, &series, 0, (int)unpack_varint(from) - 1);
+    tell_tally(observer, &series, 0, (int)unpack_varint(from) - 1);
 }
 
 static void publish_status(const struct store_observer *observer, struct unpacker *from)
@@ -149,27 +164,37 @@ static void publish_closed_gap(const struct store_observer *observer, struct unp
         observer->gap(observer->context, cluster, recovered);
 }
 
-void journal_publish(struct store *store, const struct buffer *journal)
+static void publish_disowning(const struct store_observer *observer, struct unpacker *from)
 {
-    if (journal->length == 0)
-        return;
-    struct unpacker from = { journal->data, journal->data + journal->length };
+    const char *cluster = unpack_text(from);
+    if (observer->disown)
+        observer->disown(observer->context, cluster);
+}
+
+void journal_publish(struct store *store, struct packed journal, bool owned)
+{
+    static const struct store_observer nobody;
+    const struct store_observer *observer = owned ? &store->options.observer : &nobody;
+    struct unpacker from = { journal.data, journal.data + journal.size };
     while (from.at < from.end && !from.broken) {
         switch (unpack_varint(&from)) {
         case ENTRY_CHANGE:
-            publish_change(store, &from);
+            publish_change(&store->ring, observer, &from);
             break;
         case ENTRY_TALLY:
-            publish_tally(store, &from);
+            publish_tally(observer, &from);
             break;
         case ENTRY_STATUS:
-            publish_status(&store->options.observer, &from);
+            publish_status(observer, &from);
             break;
         case ENTRY_CLOSED_GAP:
-            publish_closed_gap(&store->options.observer, &from);
+            publish_closed_gap(observer, &from);
             break;
         case ENTRY_ERASURE:
             ring_clear(&store->ring);
+            break;
+        case ENTRY_DISOWNING:
+            publish_disowning(observer, &from);
             break;
         default:
             from.broken = true;

@@ -22,11 +22,13 @@ void journal_add_tally(struct buffer *journal, const struct series *series, int 
 void journal_add_status(struct buffer *journal, const char *cluster,
                         const struct cluster_status *status);
 void journal_add_closed_gap(struct buffer *journal, const char *cluster, bool recovered);
+/* Tells the cluster's owner to forget what it was told of it. */
+void journal_add_disowning(struct buffer *journal, const char *cluster);
 /* Makes the ring forget its changes, which may hold the erased text. */
 void journal_add_erasure(struct buffer *journal);
 
-/* Adds the changes to the ring, and tells the observer. */
-void journal_publish(struct store *store, const struct buffer *journal);
+/* Adds the changes to the ring and, if the cluster is `owned` here, tells the observer. */
+void journal_publish(struct store *store, struct packed journal, bool owned);
 
 /* Reads an entry of the ring; the result borrows from it. */
 bool series_change_unpack(struct series_change *change, struct packed entry);

@@ -17,6 +17,7 @@ struct queued {
     uint64_t number; /* its place among all batches and jobs */
     int64_t since;   /* monotonic_micros() */
     int64_t occurrences;
+    bool refused; /* its lease has passed to another replica */
 };
 
 /* Consecutive batches of one cluster. */

@@ -4,6 +4,7 @@
  *   ?1, ?2                       parameters
  *   IN INTS(?1), IN TEXTS(?1)    membership in a list that is bound as one parameter
  *   {text}                       a hint for SQLite's planner, which PostgreSQL does not see
+ *   [text]                       a lock for PostgreSQL, which SQLite does not see
  *
  * Errors are sticky: after the first, every call does nothing and every query is empty, until
  * sql_finish reports it. So code between sql_begin and sql_finish need not check each step.
@@ -25,6 +26,7 @@ struct sql {
     const struct backend *backend;
     const atomic_bool *cancelled; /* unless NULL, ends whatever runs once it is true */
     int64_t deadline;             /* the same, at a time of monotonic_millis(); 0 for none */
+    int64_t replica;              /* that it works for; 0 when there are none */
     bool failed;
     struct error error;
 };

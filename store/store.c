@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "core/clock.h"
+#include "store/replicas/replica.h"
 #include "store/write/commit.h"
 #include "store/write/sweep.h"
 #include "store/write/writer.h"
@@ -33,6 +34,7 @@ void store_set_limits(struct store *store, const struct store_limits *limits)
 
 static void release(struct store *store)
 {
+    replica_free(store->replica);
     pool_destroy(&store->readers);
     if (store->db)
         store->backend->disconnect(store->db);
@@ -83,6 +85,8 @@ void store_stop(struct store *store)
         store->writer_cancelled = true;
         pthread_join(store->writer, NULL);
     }
+    if (store->replica)
+        replica_stop(store->replica);
     ring_close(&store->ring);
 }
 
@@ -123,12 +127,15 @@ static void retire(struct commit *commit, struct cluster_row *cluster, void *con
 static int retire_others(struct store *store, void *watched, struct error *err)
 {
     return for_each_cluster(
-        store, "SELECT name FROM cluster WHERE mode = ?1 AND state <> ?2 AND NOT name IN TEXTS(?3)",
+        store, store->db,
+        "SELECT name FROM cluster WHERE mode = ?1 AND state <> ?2 AND NOT name IN TEXTS(?3)",
         VALUES(sql_int(MODE_WATCH), sql_int(STATE_RETIRED), sql_texts(watched)), retire, NULL, err);
 }
 
-int store_retire_others(struct store *store, const struct string_list *watched, struct error *err)
+int store_set_watched(struct store *store, const struct string_list *watched, struct error *err)
 {
+    if (store->replica)
+        return leases_set_watched(store->replica, watched, err);
     struct string_list names = *watched;
     return queue_run_job(&store->queue, retire_others, &names, err);
 }
@@ -157,9 +164,4 @@ void store_health(struct store *store, struct store_health *health)
     health->queued_bytes = (int64_t)depth.bytes;
     health->queued_reports = (int64_t)depth.reports;
     health->lag = depth.oldest ? (double)(monotonic_micros() - depth.oldest) / 1e6 : 0;
-}
-
-int store_backup(const char *location, const char *destination, struct error *err)
-{
-    return backend_for(location)->backup(location, destination, err);
 }

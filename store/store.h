@@ -37,6 +37,9 @@ struct store_observer {
     /* A cluster's status was committed, or was found when the store opened. STATE_RETIRED is also
      * told when the cluster is forgotten. */
     void (*status)(void *context, const char *cluster, const struct cluster_status *status);
+    /* Another replica tells of this cluster from now on, or with NULL of any: forget its status and
+     * active series. What this one still holds is told anew. */
+    void (*disown)(void *context, const char *cluster);
     /* A gap closed. */
     void (*gap)(void *context, const char *cluster, bool recovered);
     /* A commit took `seconds`; its oldest batch had been queued for `lag` seconds by its end. */
@@ -77,20 +80,22 @@ void store_submit(struct store *store, struct batch *batch);
 int store_positions(struct store *store, const char *cluster, struct arena *arena,
                     struct watch_position **positions, size_t *count, struct error *err);
 
-/* Retires each cluster of mode `watch` that is not named, and closes its open gaps. Like the two
- * below, it runs after what is queued now and waits for its commit. */
-int store_retire_others(struct store *store, const struct string_list *watched, struct error *err);
+/* Says which clusters are configured. Each other one of mode `watch`, unless another replica has it
+ * configured, is retired and its open gaps are closed. Like the two below, it waits for the commit.
+ */
+int store_set_watched(struct store *store, const struct string_list *watched, struct error *err);
 
-struct erasure {
+struct history_totals {
     int64_t series;
     int64_t events;
     int64_t count;
-    int64_t clusters; /* forgotten: the filter named only clusters, and these are not watched */
+    int64_t clusters;
 };
 
-/* Erases the matching series for good, or with `dry_run` only counts them. */
+/* Erases the matching series for good, or with `dry_run` only counts them. A filter that names only
+ * clusters also forgets those of them that are not being watched. */
 int store_erase(struct store *store, const struct filter *filter, const struct scope *scope,
-                bool dry_run, struct erasure *erased, struct error *err);
+                bool dry_run, struct history_totals *erased, struct error *err);
 
 /* Finishes, expires and evicts all that is due, as the store does by itself every second. */
 int store_settle(struct store *store, struct error *err);
@@ -111,6 +116,3 @@ struct store_health {
 };
 
 void store_health(struct store *store, struct store_health *health);
-
-/* Writes a consistent copy of a database, which a server may hold, to a new SQLite file. */
-int store_backup(const char *location, const char *destination, struct error *err);

@@ -13,6 +13,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import DUMPS, ControlPlane, Process, Tidemark  # noqa: E402
+from support.postgres import Postgres  # noqa: E402
 
 BACKEND = os.environ.get("TIDEMARK_TEST_BACKEND", "sqlite")
 
@@ -73,8 +74,24 @@ def control_plane(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def new_database(tmp_path_factory):
+def postgres():
+    """The shared PostgreSQL server. Tests take a database of their own from it."""
+    with _running(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture
+def private_postgres():
+    """A PostgreSQL server that the test may stop."""
+    with _running(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def new_database(request, tmp_path_factory):
     """Gives a --db value for a new, empty database on the back end under test at each call."""
+    if BACKEND == "postgres":
+        return request.getfixturevalue("postgres").new_database
     if BACKEND != "sqlite":
         raise pytest.UsageError(f"TIDEMARK_TEST_BACKEND={BACKEND} is not a known back end")
     return lambda: str(tmp_path_factory.mktemp("database") / "tidemark.db")

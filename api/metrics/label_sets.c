@@ -102,6 +102,15 @@ void label_sets_tally(struct label_sets *sets, const struct series *series, int6
     }
 }
 
+void label_sets_clear_active(struct label_sets *sets, const char *cluster)
+{
+    MAP_EACH (entry, &sets->sets) {
+        struct label_set *set = entry->value;
+        if (!cluster || text_equal(set->cluster, cluster))
+            set->active = 0;
+    }
+}
+
 static void drop_inactive(struct label_sets *sets, int64_t counted_before, cluster_choice *chosen,
                           const void *context)
 {

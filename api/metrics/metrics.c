@@ -116,6 +116,17 @@ void metrics_set_status(struct metrics *metrics, const char *cluster,
     pthread_mutex_unlock(&metrics->lock);
 }
 
+void metrics_disown(struct metrics *metrics, const char *cluster)
+{
+    pthread_mutex_lock(&metrics->lock);
+    if (cluster)
+        free(map_remove(&metrics->clusters, cluster, strlen(cluster)));
+    else
+        map_free(&metrics->clusters, free);
+    label_sets_clear_active(&metrics->label_sets, cluster);
+    pthread_mutex_unlock(&metrics->lock);
+}
+
 void metrics_count_gap(struct metrics *metrics, const char *cluster, bool recovered)
 {
     pthread_mutex_lock(&metrics->lock);

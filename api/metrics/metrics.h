@@ -18,10 +18,11 @@ void metrics_free(struct metrics *metrics);
 typedef void metrics_source(void *context, const struct scope *scope, struct buffer *out);
 void metrics_add_source(struct metrics *metrics, metrics_source *source, void *context);
 
-/* These four take what struct store_observer tells. */
+/* These five take what struct store_observer tells. */
 void metrics_tally(struct metrics *metrics, const struct series *series, int64_t live, int active);
 void metrics_set_status(struct metrics *metrics, const char *cluster,
                         const struct cluster_status *status);
+void metrics_disown(struct metrics *metrics, const char *cluster);
 void metrics_count_gap(struct metrics *metrics, const char *cluster, bool recovered);
 void metrics_count_commit(struct metrics *metrics, double seconds, double lag);
 

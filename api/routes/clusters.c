@@ -116,8 +116,8 @@ static int await_cluster(struct call *call, const char *name, const char *versio
     const struct cluster_summary *cluster = NULL;
     if (err->kind != ERROR_NOT_FOUND || find_cluster(call, name, &cluster, err) < 0)
         return -1;
-    if (cluster->status.mode == MODE_AGENT)
-        return intake->sync_agent(intake->context, name, deadline, err);
+    if (cluster->status.mode != MODE_IMPORT && cluster->status.state != STATE_RETIRED)
+        return intake->sync_remote(intake->context, name, version, deadline, err);
     return error_set(err, ERROR_CONFLICT, "cluster \"%s\" is %s, so there is nothing to sync with",
                      name, cluster->status.mode == MODE_IMPORT ? "only imported" : "retired");
 }

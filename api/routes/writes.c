@@ -38,7 +38,7 @@ int finish_ingest(struct call *call, struct error *err)
 }
 
 /* What is searched for may be the very secret that is being erased. */
-static void log_erasure(const struct call *call, const struct erasure *erased)
+static void log_erasure(const struct call *call, const struct history_totals *erased)
 {
     struct buffer filter = { 0 };
     for (size_t i = 0; i < call->request->parameter_count; i++) {
@@ -63,7 +63,7 @@ int delete_series(struct call *call, struct error *err)
     if (!call->filter.term_count)
         return error_set(err, ERROR_INVALID,
                          "a deletion needs a filter; cluster=* would erase everything");
-    struct erasure erased = { 0 };
+    struct history_totals erased = { 0 };
     if (store_erase(call->store, &call->filter, call->identity.scope, dry_run, &erased, err) < 0)
         return -1;
     if (!dry_run)

@@ -102,7 +102,7 @@ void server_retire_clusters(struct server *server)
     struct arena arena = { 0 };
     struct string_list watched = collector_names(server->collector, &arena);
     struct error err;
-    server->must_retire = store_retire_others(server->store, &watched, &err) < 0;
+    server->must_retire = store_set_watched(server->store, &watched, &err) < 0;
     if (server->must_retire)
         log_debug(NULL, "cannot retire clusters yet: %s", err.message);
     arena_free(&arena);

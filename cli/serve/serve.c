@@ -77,7 +77,7 @@ static int start(struct server *server, struct error *err)
     if (!server->store)
         return -1;
     server->collector = collector_start(store_sink(server->store), server_positions(server), err);
-    if (!server->collector ||
+    if (!server->collector || server_join_replicas(server, err) < 0 ||
         collector_load(server->collector, &server->configuration.collector, err) < 0)
         return -1;
     server->must_retire = true;

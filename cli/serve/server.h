@@ -29,6 +29,8 @@ struct store_observer server_observer(struct server *server);
 struct position_source server_positions(struct server *server);
 struct api_intake server_intake(struct server *server);
 metrics_source server_add_metrics;
+/* On a shared store, lets its leases decide which clusters the collector runs. */
+int server_join_replicas(struct server *server, struct error *err);
 
 /* reload.c */
 struct api_limits server_api_limits(const struct options *options);

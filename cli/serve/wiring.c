@@ -1,5 +1,6 @@
 #include "cli/serve/server.h"
 #include "collector/ingest.h"
+#include "store/replicas.h"
 
 static void on_room(void *context)
 {
@@ -21,6 +22,12 @@ static void on_status(void *context, const char *cluster, const struct cluster_s
     metrics_set_status(server->metrics, cluster, status);
 }
 
+static void on_disown(void *context, const char *cluster)
+{
+    const struct server *server = context;
+    metrics_disown(server->metrics, cluster);
+}
+
 static void on_gap(void *context, const char *cluster, bool recovered)
 {
     const struct server *server = context;
@@ -39,6 +46,7 @@ struct store_observer server_observer(struct server *server)
                                     .room = on_room,
                                     .tally = on_tally,
                                     .status = on_status,
+                                    .disown = on_disown,
                                     .gap = on_gap,
                                     .commit = on_commit };
 }
@@ -64,13 +72,42 @@ static int sync_watched(void *context, const char *cluster, const char *resource
                         int64_t deadline, struct error *err)
 {
     const struct server *server = context;
-    return collector_sync(server->collector, cluster, resource_version, deadline, err);
+    int status = collector_sync(server->collector, cluster, resource_version, deadline, err);
+    if (status < 0 && err->kind == ERROR_UNAVAILABLE && store_is_shared(server->store))
+        return store_relay_sync(server->store, cluster, resource_version, deadline, err);
+    return status;
 }
 
-static int sync_agent(void *context, const char *cluster, int64_t deadline, struct error *err)
+static int sync_remote(void *context, const char *cluster, const char *resource_version,
+                       int64_t deadline, struct error *err)
 {
     const struct server *server = context;
+    if (store_is_shared(server->store))
+        return store_relay_sync(server->store, cluster, resource_version, deadline, err);
     return collector_sync_agent(server->collector, cluster, deadline, err);
+}
+
+static int try_relayed_sync(void *context, const char *cluster, const char *resource_version,
+                            int64_t deadline, struct error *err)
+{
+    struct collector *collector = context;
+    if (collector_has_cluster(collector, cluster))
+        return collector_sync(collector, cluster, resource_version, deadline, err);
+    return collector_sync_agent(collector, cluster, deadline, err);
+}
+
+static void assign(void *collector, const struct cluster_lease *leases, size_t count)
+{
+    collector_assign(collector, leases, count);
+}
+
+int server_join_replicas(struct server *server, struct error *err)
+{
+    if (!store_is_shared(server->store))
+        return 0;
+    collector_assign(server->collector, NULL, 0);
+    return store_join(server->store,
+                      &(struct replica_hooks){ server->collector, assign, try_relayed_sync }, err);
 }
 
 static void submit(void *store, struct batch *batch)
@@ -115,7 +152,7 @@ struct api_intake server_intake(struct server *server)
     return (struct api_intake){ .context = server,
                                 .ready = is_ready,
                                 .sync = sync_watched,
-                                .sync_agent = sync_agent,
+                                .sync_remote = sync_remote,
                                 .ingest_begin = begin_body,
                                 .ingest_feed = feed_body,
                                 .ingest_finish = finish_body,

@@ -2,6 +2,7 @@
 #include "collector/agent/uplink.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "collector/agent/update.h"

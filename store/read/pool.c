@@ -51,7 +51,7 @@ struct sql *reader_begin(struct store *store, int64_t deadline, struct error *er
         return NULL;
     }
 
-    if (!db && !(db = store->backend->connect(store->location, ROLE_MEMBER, err))) {
+    if (!db && !(db = store->backend->connect(store->location, ROLE_READER, err))) {
         give_back(pool, NULL);
         return NULL;
     }

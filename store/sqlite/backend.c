@@ -25,12 +25,22 @@ static void begin(struct sql *sql, enum sql_access access)
     sql_run(sql, "BEGIN IMMEDIATE", NO_VALUES);
 }
 
+static int64_t ids_used(struct sql *sql, enum id_space space)
+{
+    return sql_query_int(sql, "SELECT used FROM counter WHERE space = ?1", VALUES(sql_int(space)));
+}
+
+static void skip_ids(struct sql *sql, enum id_space space, int64_t used)
+{
+    sql_run(sql, "INSERT OR REPLACE INTO counter VALUES (?1, ?2)",
+            VALUES(sql_int(space), sql_int(used)));
+}
+
 static int64_t next_id(struct sql *sql, enum id_space space)
 {
     int64_t *next = &as_sqlite(sql)->next_ids[space];
     if (!*next)
-        *next = 1 + sql_query_int(sql, "SELECT used FROM counter WHERE space = ?1",
-                                  VALUES(sql_int(space)));
+        *next = 1 + ids_used(sql, space);
     return (*next)++;
 }
 
@@ -42,8 +52,7 @@ static void commit(struct sql *sql)
     sqlite_search_flush(db);
     for (int space = 0; space < ID_SPACE_COUNT; space++)
         if (db->next_ids[space])
-            sql_run(sql, "INSERT OR REPLACE INTO counter VALUES (?1, ?2)",
-                    VALUES(sql_int(space), sql_int(db->next_ids[space] - 1)));
+            skip_ids(sql, space, db->next_ids[space] - 1);
     memset(db->next_ids, 0, sizeof db->next_ids);
     sql_run(sql, "COMMIT", NO_VALUES);
 }
@@ -61,7 +70,6 @@ static void rollback(struct sql *sql)
 const struct backend sqlite_backend = {
     .connect = sqlite_connect,
     .disconnect = sqlite_disconnect,
-    .backup = sqlite_backup,
     .begin = begin,
     .commit = commit,
     .rollback = rollback,
@@ -74,6 +82,8 @@ const struct backend sqlite_backend = {
     .column_text = sqlite_column_text,
     .column_blob = sqlite_column_blob,
     .next_id = next_id,
+    .ids_used = ids_used,
+    .skip_ids = skip_ids,
     .search_add = sqlite_search_add,
     .search_remove = sqlite_search_remove,
     .search = sqlite_search,

@@ -103,25 +103,24 @@ static void check_pages(struct sqlite *db)
     sql_end(&rows);
 }
 
-static void check_content(struct sqlite *db, int64_t version, off_t size)
+static void check_versions(struct sqlite *db, int64_t version)
 {
-    struct sql *sql = &db->sql;
     struct error err;
-    if (version == 0 && sql_query_int(sql, "SELECT count(*) FROM sqlite_master", NO_VALUES))
-        sql_fail(sql, ERROR_FAILED, "%s", not_ours);
-    if (size <= FULLY_CHECKED_SIZE)
-        check_pages(db);
     int64_t patterns = version == SCHEMA_VERSION
-                           ? sql_query_int(sql, "SELECT pattern_version FROM meta", NO_VALUES)
+                           ? sql_query_int(&db->sql, "SELECT pattern_version FROM meta", NO_VALUES)
                            : 0;
     if (backend_check_versions(version, patterns, &err) < 0)
-        sql_fail(sql, err.kind, "%s", err.message);
+        sql_fail(&db->sql, err.kind, "%s", err.message);
 }
 
 static void become_writer(struct sqlite *db, off_t size)
 {
     int64_t version = sql_query_int(&db->sql, "PRAGMA user_version", NO_VALUES);
-    check_content(db, version, size);
+    if (version == 0 && sql_query_int(&db->sql, "SELECT count(*) FROM sqlite_master", NO_VALUES))
+        sql_fail(&db->sql, ERROR_FAILED, "%s", not_ours);
+    check_versions(db, version);
+    if (size <= FULLY_CHECKED_SIZE)
+        check_pages(db);
     if (version < SCHEMA_VERSION)
         sqlite_migrate(db, version);
     /* Erasing rewrites the whole file, so expiry need not pay to overwrite what it frees. */
@@ -131,16 +130,30 @@ static void become_writer(struct sqlite *db, off_t size)
     db->writes = !db->sql.failed;
 }
 
+static void check_readable(struct sqlite *db)
+{
+    if (sql_query_int(&db->sql, "PRAGMA application_id", NO_VALUES) != APPLICATION_ID)
+        sql_fail(&db->sql, ERROR_FAILED, "%s", not_ours);
+    check_versions(db, sql_query_int(&db->sql, "PRAGMA user_version", NO_VALUES));
+}
+
 struct sql *sqlite_connect(const char *path, enum connection_role role, struct error *err)
 {
+    /* Not repeated in the message, since a mistyped URL may hold a password. */
+    if (strstr(path, "://")) {
+        error_fill(err, ERROR_INVALID, "a database is a file's path or a postgresql:// URL");
+        return NULL;
+    }
     struct sqlite *db = must_calloc(1, sizeof *db);
     db->sql.backend = &sqlite_backend;
     db->lock = -1;
     off_t size = 0;
-    if (role == ROLE_MEMBER || take_file(db, path, &size, err) == 0) {
+    if (role == ROLE_READER || take_file(db, path, &size, err) == 0) {
         open_handle(db, path);
         if (role == ROLE_OWNER && !db->sql.failed)
             become_writer(db, size);
+        else
+            check_readable(db);
         if (!db->sql.failed)
             return &db->sql;
         *err = db->sql.error;

@@ -11,7 +11,7 @@ static const char version_1[] =
 
     "CREATE TABLE cluster (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, mode INT NOT NULL,"
     " state INT NOT NULL, error TEXT NOT NULL, remedy TEXT NOT NULL, contact INT NOT NULL,"
-    " silent_at INT);"
+    " silent_at INT, replica INT NOT NULL DEFAULT 0, epoch INT NOT NULL DEFAULT 1);"
     "CREATE TABLE watch (cluster INT, namespace TEXT, resource_version TEXT NOT NULL,"
     " cluster_uid TEXT NOT NULL, contact INT NOT NULL, PRIMARY KEY (cluster, namespace))"
     " WITHOUT ROWID;"

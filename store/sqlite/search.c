@@ -70,28 +70,9 @@ void sqlite_search_discard(struct sqlite *db)
     buffer_free(&db->pending_tokens);
 }
 
-/* Tokens hold only letters and digits, so quoting them is enough. */
-static void add_word(struct buffer *query, const char *tokens)
-{
-    buffer_add_char(query, '(');
-    while (*tokens) {
-        int length = (int)strcspn(tokens, " ");
-        buffer_printf(query, "\"%.*s\" ", length, tokens);
-        tokens += length + 1;
-    }
-    buffer_add_text(query, "*)");
-}
-
 void sqlite_search(struct sql *sql, enum search_index index, const struct string_list *words,
                    bool any, size_t limit, struct id_list *ids)
 {
-    struct buffer query = { 0 };
-    for (size_t i = 0; i < words->count; i++) {
-        if (i > 0)
-            buffer_add_text(&query, any ? " OR " : " AND ");
-        add_word(&query, words->items[i]);
-    }
-    sql_query_ids(sql, statements[index].find,
-                  VALUES(sql_text(query.data), sql_int((int64_t)limit)), ids);
-    buffer_free(&query);
+    static const struct search_syntax syntax = { "\"", " AND ", " OR ", " *" };
+    search_by_syntax(sql, statements[index].find, &syntax, words, any, limit, ids);
 }

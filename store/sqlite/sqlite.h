@@ -76,6 +76,3 @@ void sqlite_watch_log(struct sqlite *db);
 int64_t sqlite_size(struct sql *sql);
 bool sqlite_tidy(struct sql *sql, bool idle);
 void sqlite_scrub(struct sql *sql);
-
-/* backup.c */
-int sqlite_backup(const char *path, const char *destination, struct error *err);

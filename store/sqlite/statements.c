@@ -66,6 +66,8 @@ static void translate(struct buffer *out, const char *text, size_t parameters)
             int length = (int)strcspn(text, ")");
             buffer_printf(out, "(SELECT value FROM json_each%.*s))", length, text);
             text += length;
+        } else if (*text == '[') {
+            text = strchr(text, ']');
         } else if (*text != '{' && *text != '}') {
             buffer_add_char(out, *text);
         }

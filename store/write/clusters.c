@@ -5,15 +5,19 @@
 struct cluster_row cluster_find(struct commit *commit, const char *name)
 {
     struct cluster_row cluster = { .name = name };
-    struct sql_rows rows = sql_query(
-        commit->db, "SELECT id, mode, state, contact, silent_at FROM cluster WHERE name = ?1",
-        VALUES(sql_text(name)));
+    struct sql_rows rows =
+        sql_query(commit->db,
+                  "SELECT id, mode, state, contact, silent_at, epoch, replica FROM cluster"
+                  " WHERE name = ?1 [FOR UPDATE]",
+                  VALUES(sql_text(name)));
     while (sql_next(&rows)) {
         cluster.id = column_int(&rows, 0);
         cluster.mode = (enum cluster_mode)column_int(&rows, 1);
         cluster.state = (enum cluster_state)column_int(&rows, 2);
         cluster.contact = column_int(&rows, 3);
         cluster.silent_at = column_int(&rows, 4);
+        cluster.epoch = column_int(&rows, 5);
+        commit->owner = column_int(&rows, 6);
     }
     return cluster;
 }
@@ -24,10 +28,10 @@ struct cluster_row cluster_find_or_add(struct commit *commit, const char *name)
     if (cluster.id)
         return cluster;
     sql_run(commit->db,
-            "INSERT INTO cluster (id, name, mode, state, error, remedy, contact)"
-            " VALUES (?1, ?2, ?3, ?4, '', '', 0) ON CONFLICT DO NOTHING",
+            "INSERT INTO cluster (id, name, mode, state, error, remedy, contact, replica)"
+            " VALUES (?1, ?2, ?3, ?4, '', '', 0, ?5) ON CONFLICT DO NOTHING",
             VALUES(sql_int(sql_next_id(commit->db, ID_CLUSTER)), sql_text(name),
-                   sql_int(MODE_IMPORT), sql_int(STATE_IDLE)));
+                   sql_int(MODE_IMPORT), sql_int(STATE_IDLE), sql_int(commit->db->replica)));
     return cluster_find(commit, name);
 }
 
@@ -78,10 +82,18 @@ static void close_gaps(struct commit *commit, const struct cluster_row *cluster,
         commit->db,
         "UPDATE gap SET closed = CASE WHEN opened > ?3 THEN opened ELSE ?3 END, recovered = ?4"
         " WHERE closed IS NULL AND cluster = ?1 AND namespace = coalesce(?2, namespace)"
-        " RETURNING id",
+        " RETURNING id, closed",
         VALUES(sql_int(cluster->id), sql_text(namespace), sql_int(time), sql_int(recovered)));
-    while (sql_next(&rows))
+    while (sql_next(&rows)) {
         journal_add_closed_gap(&commit->journal, cluster->name, recovered);
+        /* A commit whose outcome was unknown is made again, and may have held this gap whole. */
+        sql_run(commit->db,
+                "DELETE FROM gap WHERE closed = ?3 AND cluster = ?1 AND id <> ?2 AND (namespace, "
+                "opened)"
+                " = (SELECT namespace, opened FROM gap WHERE cluster = ?1 AND id = ?2)",
+                VALUES(sql_int(cluster->id), sql_int(column_int(&rows, 0)),
+                       sql_int(column_int(&rows, 1))));
+    }
 }
 
 void cluster_change_gap(struct commit *commit, const struct cluster_row *cluster,
@@ -98,6 +110,29 @@ void cluster_change_gap(struct commit *commit, const struct cluster_row *cluster
                VALUES(sql_int(sql_next_id(commit->db, ID_OTHER)), sql_int(cluster->id),
                       sql_text(gap->namespace), sql_int(gap->time),
                       sql_text(gap->cause ? gap->cause : ""), sql_int(false)));
+}
+
+void cluster_introduce(struct commit *commit, const struct cluster_row *cluster)
+{
+    journal_add_status(
+        &commit->journal, cluster->name,
+        &(struct cluster_status){ cluster->mode, cluster->state, "", "", cluster->contact });
+    struct sql_rows rows =
+        sql_query(commit->db,
+                  "SELECT o.namespace, v.type, v.reason, o.kind, count(*) FROM series s {INDEXED "
+                  "BY series_due}"
+                  " {CROSS} JOIN object o ON o.cluster = s.cluster AND o.id = s.object"
+                  " {CROSS} JOIN variant v ON v.cluster = s.cluster AND v.id = s.variant"
+                  " WHERE s.cluster = ?1 AND s.due IS NOT NULL GROUP BY 1, 2, 3, 4",
+                  VALUES(sql_int(cluster->id)));
+    while (sql_next(&rows)) {
+        const struct series series = { .cluster = cluster->name,
+                                       .namespace = column_text(&rows, 0),
+                                       .type = column_text(&rows, 1),
+                                       .reason = column_text(&rows, 2),
+                                       .object.kind = column_text(&rows, 3) };
+        journal_add_tally(&commit->journal, &series, (int)column_int(&rows, 4));
+    }
 }
 
 void cluster_retire(struct commit *commit, struct cluster_row *cluster)

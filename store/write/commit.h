@@ -1,4 +1,5 @@
-/* One write transaction, and the clusters' own rows within it. Writer thread only. */
+/* One write transaction, and the clusters' own rows within it. It belongs to the thread whose
+ * connection it is on: the writer, or one of a replica's. */
 #pragma once
 
 #include "store/internal.h"
@@ -9,9 +10,13 @@ struct commit {
     struct store_limits limits;
     int64_t now;
     struct buffer journal;
+    int64_t owner; /* the replica that holds the cluster at hand */
 };
 
-void commit_begin(struct commit *commit, struct store *store, enum sql_access access);
+void commit_begin(struct commit *commit, struct store *store, struct sql *db,
+                  enum sql_access access);
+/* On a shared back end, sends what the journal holds so far in the name of the present owner. */
+void commit_send_journal(struct commit *commit);
 /* Commits and publishes the journal, or rolls back. Frees what the commit holds. */
 int commit_finish(struct commit *commit, struct error *err);
 
@@ -22,9 +27,10 @@ struct cluster_row {
     enum cluster_state state;
     int64_t contact;
     int64_t silent_at;
+    int64_t epoch; /* of its lease */
 };
 
-/* Borrows the name. */
+/* These lock the cluster against other replicas, and borrow the name. */
 struct cluster_row cluster_find(struct commit *commit, const char *name);
 struct cluster_row cluster_find_or_add(struct commit *commit, const char *name);
 /* Whether its series must not finish: it is out of contact, or catching up. */
@@ -36,12 +42,15 @@ void cluster_set_position(struct commit *commit, const struct cluster_row *clust
                           const struct watch_position *position);
 void cluster_change_gap(struct commit *commit, const struct cluster_row *cluster,
                         const struct gap_change *gap);
+/* Tells the observer the cluster's status and active series. */
+void cluster_introduce(struct commit *commit, const struct cluster_row *cluster);
 void cluster_retire(struct commit *commit, struct cluster_row *cluster);
 /* Removes all that is left of a cluster that has no series. */
 void cluster_forget(struct commit *commit, const struct cluster_row *cluster);
 
 /* Runs `change` on each cluster that the query's first column names, each in a commit of its own.
  */
-int for_each_cluster(struct store *store, const char *query, struct sql_values values,
+int for_each_cluster(struct store *store, struct sql *db, const char *query,
+                     struct sql_values values,
                      void (*change)(struct commit *, struct cluster_row *, void *), void *context,
                      struct error *err);

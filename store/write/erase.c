@@ -15,12 +15,13 @@ enum { PAGE_DEADLINE_MS = 30000 };
 
 struct removal_job {
     const struct series_page *page;
-    struct erasure *erased;
+    struct history_totals *erased;
 };
 
 static void owe_scrub(struct commit *commit)
 {
-    sql_run(commit->db, "UPDATE meta SET scrub_owed = 1", NO_VALUES);
+    if (commit->db->backend->scrub)
+        sql_run(commit->db, "UPDATE meta SET scrub_owed = 1", NO_VALUES);
     journal_add_erasure(&commit->journal);
 }
 
@@ -46,8 +47,9 @@ static int remove_page(struct store *store, void *argument, struct error *err)
     struct string_list names = { 0 };
     for (size_t i = 0; i < job->page->count; i++)
         *ARRAY_PUSH(names.items, names.count) = job->page->items[i].cluster;
-    int status = for_each_cluster(store, "SELECT name FROM cluster WHERE name IN TEXTS(?1)",
-                                  VALUES(sql_texts(&names)), remove_own, argument, err);
+    int status =
+        for_each_cluster(store, store->db, "SELECT name FROM cluster WHERE name IN TEXTS(?1)",
+                         VALUES(sql_texts(&names)), remove_own, argument, err);
     free(names.items);
     return status;
 }
@@ -56,6 +58,8 @@ static int scrub(struct store *store, void *argument, struct error *err)
 {
     (void)argument;
     struct sql *db = store->db;
+    if (!db->backend->scrub)
+        return 0;
     sql_begin(db, SQL_READ);
     bool owed = sql_query_int(db, "SELECT scrub_owed FROM meta", NO_VALUES);
     if (sql_finish(db, err) < 0)
@@ -80,7 +84,7 @@ void erase_resume(struct store *store)
 
 /* Oldest first, so that a series that rises meanwhile moves ahead of the cursor, not behind it. */
 static int erase_series(struct store *store, struct query query, bool dry_run,
-                        struct erasure *erased, struct error *err)
+                        struct history_totals *erased, struct error *err)
 {
     char *cursor = NULL;
     int status = 0;
@@ -113,7 +117,7 @@ static bool is_unwatched(enum cluster_mode mode, enum cluster_state state)
 
 struct forgetting_job {
     struct string_list names;
-    struct erasure *erased;
+    struct history_totals *erased;
 };
 
 static void forget_if_empty(struct commit *commit, struct cluster_row *cluster, void *context)
@@ -130,12 +134,12 @@ static void forget_if_empty(struct commit *commit, struct cluster_row *cluster, 
 static int forget_named(struct store *store, void *argument, struct error *err)
 {
     const struct forgetting_job *job = argument;
-    return for_each_cluster(store, "SELECT name FROM cluster WHERE name IN TEXTS(?1)",
+    return for_each_cluster(store, store->db, "SELECT name FROM cluster WHERE name IN TEXTS(?1)",
                             VALUES(sql_texts(&job->names)), forget_if_empty, argument, err);
 }
 
 static int forget_clusters(struct store *store, struct query query, bool dry_run,
-                           struct erasure *erased, struct error *err)
+                           struct history_totals *erased, struct error *err)
 {
     struct arena arena = { 0 };
     struct forgetting_job job = { .erased = erased };
@@ -156,10 +160,10 @@ static int forget_clusters(struct store *store, struct query query, bool dry_run
 }
 
 int store_erase(struct store *store, const struct filter *filter, const struct scope *scope,
-                bool dry_run, struct erasure *erased, struct error *err)
+                bool dry_run, struct history_totals *erased, struct error *err)
 {
     const struct query query = { filter, scope, .ascending = true, .limit = REMOVAL_BATCH };
-    *erased = (struct erasure){ 0 };
+    *erased = (struct history_totals){ 0 };
     if (erase_series(store, query, dry_run, erased, err) < 0)
         return -1;
     size_t named = filter->include[KEY_CLUSTER].count;

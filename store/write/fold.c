@@ -241,7 +241,7 @@ static struct arrival *list_arrivals(struct run run, size_t *count)
     for (struct queued *item = run.first; item; item = item->next) {
         const struct batch *batch = item->batch;
         item->occurrences = 0;
-        for (size_t i = 0; i < batch->report_count; i++) {
+        for (size_t i = 0; i < batch->report_count && !item->refused; i++) {
             const struct report *report = &batch->reports[i];
             *ARRAY_PUSH(arrivals, *count) =
                 (struct arrival){ report, item, report_span(report, batch->received),
@@ -255,8 +255,11 @@ static struct arrival *list_arrivals(struct run run, size_t *count)
 static void save_coverage(struct commit *commit, struct cluster_row *cluster, struct run run)
 {
     const struct watch_position *position = NULL;
-    for (const struct queued *item = run.first; item; item = item->next) {
+    for (struct queued *item = run.first; item; item = item->next) {
         const struct batch *batch = item->batch;
+        item->refused = batch->lease && batch->lease != cluster->epoch;
+        if (item->refused)
+            continue;
         cluster_change_gap(commit, cluster, &batch->gap);
         if (batch->has_status)
             cluster_set_status(commit, cluster, &batch->status);
@@ -284,7 +287,8 @@ void fold_run(struct commit *commit, struct run run)
     for (size_t i = 0; i < count && !commit->db->failed; i++)
         apply(&set, &arrivals[i], &pattern);
     for (const struct queued *item = run.first; item; item = item->next)
-        objects_apply_facts(&set, item->batch);
+        if (!item->refused)
+            objects_apply_facts(&set, item->batch);
     workset_finish(&set);
     buffer_free(&pattern);
     free(arrivals);

@@ -3,5 +3,6 @@
 
 #include "store/write/commit.h"
 
-/* Sets each batch's `occurrences`. Doing it again with the same batches changes nothing. */
+/* Sets each batch's `occurrences` and `refused`. Doing it again with the same batches changes
+ * nothing. */
 void fold_run(struct commit *commit, struct run run);

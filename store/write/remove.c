@@ -11,7 +11,7 @@ struct removal {
     struct term *class; /* of the Event at hand */
     struct id_list objects;
     struct id_list with_rows; /* Events that have rows in `message` or `ticks` */
-    struct erasure *totals;
+    struct history_totals *totals;
 };
 
 static void take_out_tick(void *context, const struct tick *tick)
@@ -90,7 +90,7 @@ static void delete_event_rows(struct workset *set, const struct id_list *events)
 }
 
 void remove_series(struct commit *commit, struct cluster_row *cluster, const struct id_list *ids,
-                   struct erasure *removed)
+                   struct history_totals *removed)
 {
     static const char *const deletions[] = {
         "DELETE FROM event WHERE cluster = ?1 AND series IN INTS(?2)",

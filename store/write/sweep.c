@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/clock.h"
 #include "core/log.h"
@@ -26,7 +27,7 @@ struct sweep {
     bool served; /* a cluster, in the task at hand */
     bool normal; /* which series eviction takes, and up to when they were received */
     int64_t received_by;
-    struct erasure removed;
+    struct history_totals removed;
 };
 
 static bool gives_way(struct sweep *sweep)
@@ -129,61 +130,70 @@ static void forget(struct commit *commit, struct cluster_row *cluster, void *con
     free(ids.items);
 }
 
+static int64_t oldest_gap(const struct sweep *sweep)
+{
+    int64_t longest_ttl = MAX_OF(sweep->limits.ttl, sweep->limits.normal_ttl);
+    return sweep->now - MAX_OF(longest_ttl, SHORTEST_GAP_LIFE);
+}
+
 static void drop_old_gaps(struct commit *commit, struct cluster_row *cluster, void *context)
 {
     sql_run(commit->db, "DELETE FROM gap WHERE closed < ?2 AND cluster = ?1",
-            VALUES(sql_int(cluster->id), sql_int(*(const int64_t *)context)));
+            VALUES(sql_int(cluster->id), sql_int(oldest_gap(context))));
 }
 
 /* Clusters that are out of contact or catching up, as cluster_is_paused has it. */
 #define NOT_PAUSED "c.state NOT IN (1, 2, 4)"
 _Static_assert(STATE_CONNECTING == 1 && STATE_SYNCING == 2 && STATE_FAILING == 4, "see NOT_PAUSED");
 
-static int run_task(struct sweep *sweep, const char *clusters, struct sql_values values,
+/* In these queries, ?1 is this replica; the clusters come in an order that starves none. */
+#define HELD_CLUSTERS "SELECT name FROM cluster c WHERE c.replica = ?1 AND "
+#define SERIES_EXIST "EXISTS (SELECT 1 FROM series s WHERE s.cluster = c.id AND "
+
+static int run_task(struct sweep *sweep, const char *clusters, int64_t second, int64_t third,
                     void (*task)(struct commit *, struct cluster_row *, void *), struct error *err)
 {
+    struct sql *db = sweep->store->db;
+    struct sql_values values = VALUES(sql_int(db->replica), sql_int(second), sql_int(third));
+    values.count -= !strstr(clusters, "?3");
     sweep->served = false;
-    return for_each_cluster(sweep->store, clusters, values, task, sweep, err);
+    return for_each_cluster(sweep->store, db, clusters, values, task, sweep, err);
 }
 
 static int sweep_by_time(struct sweep *sweep, struct error *err)
 {
-    const struct store_limits *limits = &sweep->limits;
-    struct sql_value now = sql_int(sweep->now);
-    if (run_task(sweep, "SELECT name FROM cluster WHERE silent_at < ?1", VALUES(now), mark_silent,
-                 err) < 0)
-        return -1;
-    if (run_task(sweep,
-                 "SELECT name FROM cluster c WHERE " NOT_PAUSED " AND EXISTS (SELECT 1"
-                 " FROM series s WHERE s.cluster = c.id AND s.due <= ?1) ORDER BY random()",
-                 VALUES(now), finish_due, err) < 0)
-        return -1;
-    if (run_task(
-            sweep,
-            "SELECT name FROM cluster c WHERE EXISTS (SELECT 1 FROM series s"
-            " WHERE s.cluster = c.id AND s.normal = 0 AND s.received < ?1)"
-            " OR EXISTS (SELECT 1 FROM series s WHERE s.cluster = c.id AND s.normal = 1"
-            " AND s.received < ?2) ORDER BY random()",
-            VALUES(sql_int(sweep->now - limits->ttl), sql_int(sweep->now - limits->normal_ttl)),
-            expire, err) < 0)
-        return -1;
-    /* While a cluster is out of contact, nobody can say that its Events went unreported. */
-    if (run_task(sweep,
-                 "SELECT name FROM cluster c WHERE " NOT_PAUSED " AND EXISTS (SELECT 1"
-                 " FROM tombstone t WHERE t.cluster = c.id AND t.seen < ?1) ORDER BY random()",
-                 VALUES(sql_int(sweep->now - TOMBSTONE_LIFE)), forget, err) < 0)
-        return -1;
-    int64_t oldest_gap =
-        sweep->now - MAX_OF(MAX_OF(limits->ttl, limits->normal_ttl), SHORTEST_GAP_LIFE);
-    return for_each_cluster(
-        sweep->store,
-        "SELECT name FROM cluster WHERE id IN (SELECT cluster FROM gap WHERE closed < ?1)",
-        VALUES(sql_int(oldest_gap)), drop_old_gaps, &oldest_gap, err);
+    int64_t now = sweep->now;
+    const struct {
+        void (*task)(struct commit *, struct cluster_row *, void *);
+        const char *clusters;
+        int64_t second;
+        int64_t third;
+    } tasks[] = {
+        { mark_silent, HELD_CLUSTERS "silent_at < ?2", now },
+        { finish_due,
+          HELD_CLUSTERS NOT_PAUSED " AND " SERIES_EXIST "s.due <= ?2) ORDER BY random()", now },
+        { expire,
+          HELD_CLUSTERS "(" SERIES_EXIST "s.normal = 0 AND s.received < ?2) OR " SERIES_EXIST
+                        "s.normal = 1 AND s.received < ?3)) ORDER BY random()",
+          now - sweep->limits.ttl, now - sweep->limits.normal_ttl },
+        /* While a cluster is out of contact, nobody can say that its Events went unreported. */
+        { forget,
+          HELD_CLUSTERS NOT_PAUSED " AND EXISTS (SELECT 1 FROM tombstone t WHERE t.cluster = c.id"
+                                   " AND t.seen < ?2) ORDER BY random()",
+          now - TOMBSTONE_LIFE },
+        { drop_old_gaps, HELD_CLUSTERS "id IN (SELECT cluster FROM gap WHERE closed < ?2)",
+          oldest_gap(sweep) },
+    };
+    for (size_t i = 0; i < COUNT_OF(tasks); i++)
+        if (run_task(sweep, tasks[i].clusters, tasks[i].second, tasks[i].third, tasks[i].task,
+                     err) < 0)
+            return -1;
+    return 0;
 }
 
-#define OLDEST_FINISHED                                                                    \
+#define OLDEST_FINISHED(normal)                                                            \
     "(SELECT s.received FROM series s {INDEXED BY series_received} WHERE s.cluster = c.id" \
-    " AND s.normal = ?1 AND s.due IS NULL ORDER BY s.received LIMIT 1)"
+    " AND s.normal = " normal " AND s.due IS NULL ORDER BY s.received LIMIT 1)"
 
 /* Each pass takes, from all clusters, a slice of time at the old end: a hundredth of what is kept.
  */
@@ -195,7 +205,7 @@ static int sweep_by_size(struct sweep *sweep, int64_t *size, struct error *err)
     *size = db->failed ? 0 : db->backend->size(db);
     for (int normal = 1; *size > sweep->limits.max_size && !oldest && normal >= 0; normal--) {
         sweep->normal = normal;
-        oldest = sql_query_int(db, "SELECT min(" OLDEST_FINISHED ") FROM cluster c",
+        oldest = sql_query_int(db, "SELECT min(" OLDEST_FINISHED("?1") ") FROM cluster c",
                                VALUES(sql_int(normal)));
     }
     if (sql_finish(db, err) < 0)
@@ -204,9 +214,8 @@ static int sweep_by_size(struct sweep *sweep, int64_t *size, struct error *err)
         return 0;
     sweep->received_by = oldest + MAX_OF(sweep->now - oldest, 0) / 100;
     return run_task(sweep,
-                    "SELECT name FROM cluster c WHERE " OLDEST_FINISHED " <= ?2"
-                    " ORDER BY " OLDEST_FINISHED,
-                    VALUES(sql_int(sweep->normal), sql_int(sweep->received_by)), evict, err);
+                    HELD_CLUSTERS OLDEST_FINISHED("?2") " <= ?3 ORDER BY " OLDEST_FINISHED("?2"),
+                    sweep->normal, sweep->received_by, evict, err);
 }
 
 int sweep(struct store *store, struct error *err)

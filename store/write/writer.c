@@ -5,6 +5,8 @@
 
 #include "core/clock.h"
 #include "core/log.h"
+#include "store/replicas/replica.h"
+#include "store/write/erase.h"
 #include "store/write/fold.h"
 #include "store/write/sweep.h"
 
@@ -45,11 +47,14 @@ static void report_health(struct writer *writer, const struct error *cause)
 
 static void complete(struct store *store, struct run run)
 {
+    static const struct error lease_lost = { ERROR_UNAVAILABLE,
+                                             "another replica has taken the cluster over" };
     int64_t reports = 0;
     for (struct queued *item = run.first, *next; item; item = next) {
         next = item->next;
         reports += (int64_t)item->batch->report_count;
-        batch_finish(item->batch, &(struct batch_result){ .occurrences = item->occurrences });
+        batch_finish(item->batch, &(struct batch_result){ item->refused ? &lease_lost : NULL,
+                                                          item->occurrences });
         free(item);
     }
     pthread_mutex_lock(&store->lock);
@@ -85,11 +90,13 @@ static int commit_runs(struct store *store, const struct run *runs, size_t count
             access = item->batch->awaited ? SQL_WRITE_DURABLE : access;
     }
     struct commit commit;
-    commit_begin(&commit, store, access);
+    commit_begin(&commit, store, store->db, access);
     for (size_t i = 0; i < count; i++)
         fold_run(&commit, runs[i]);
     if (commit_finish(&commit, err) < 0)
         return -1;
+    if (access == SQL_WRITE_DURABLE)
+        feed_await_own(store->replica);
 
     const struct store_observer *observer = &store->options.observer;
     int64_t ended = monotonic_micros();
@@ -164,6 +171,24 @@ static void sweep_and_tidy(struct writer *writer)
     writer->next_sweep = monotonic_millis() + (more ? 0 : 1001 - clock_millis() % 1000);
 }
 
+static void introduce(struct commit *commit, struct cluster_row *cluster, void *context)
+{
+    (void)context;
+    if (cluster->mode == MODE_WATCH && cluster->state != STATE_RETIRED)
+        cluster_set_status(commit, cluster,
+                           &(struct cluster_status){ MODE_WATCH, STATE_CONNECTING });
+    cluster_introduce(commit, cluster);
+}
+
+int writer_prepare(struct store *store, struct error *err)
+{
+    if (store->options.append_only || store->backend->shared)
+        return 0;
+    erase_resume(store);
+    return for_each_cluster(store, store->db, "SELECT name FROM cluster", NO_VALUES, introduce,
+                            NULL, err);
+}
+
 void *writer_main(void *argument)
 {
     struct store *store = argument;
@@ -173,8 +198,11 @@ void *writer_main(void *argument)
         if (!writer.rounds_fail || monotonic_millis() >= writer.next_round)
             write_round(&writer);
         struct job *job = queue_take_job(&store->queue, writer.rounds_fail);
-        if (job)
-            queue_finish_job(&store->queue, job, job->run(store, job->argument, job->err));
+        if (job) {
+            int status = job->run(store, job->argument, job->err);
+            feed_await_own(store->replica);
+            queue_finish_job(&store->queue, job, status);
+        }
         if (monotonic_millis() >= writer.next_sweep)
             sweep_and_tidy(&writer);
     }

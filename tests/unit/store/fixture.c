@@ -1,6 +1,7 @@
 #include "tests/unit/store/fixture.h"
 
 #include <ftw.h>
+#include <libpq-fe.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include "core/clock.h"
 #include "core/hash.h"
 #include "core/log.h"
+#include "store/replicas.h"
 
 static int64_t read_clock(void *fixture)
 {
@@ -39,10 +41,40 @@ void fixture_close(struct fixture *fixture)
     fixture->active = 0;
 }
 
+static struct batch *status_batch(const struct fixture *fixture, const char *cluster,
+                                  enum cluster_mode mode, enum cluster_state state)
+{
+    struct batch *batch = batch_new(cluster, fixture->now);
+    batch->has_status = true;
+    batch->status = (struct cluster_status){ mode, state,        "",
+                                             "",   fixture->now, mode == MODE_AGENT ? MINUTE : 0 };
+    return batch;
+}
+
 void fixture_reopen(struct fixture *fixture)
 {
     fixture_close(fixture);
     assert_ok((fixture->store = fixture_try_open(fixture, &err)) ? 0 : -1);
+    if (!store_is_shared(fixture->store))
+        return;
+    assert_ok(store_join(fixture->store, &(struct replica_hooks){ 0 }, &err));
+    assert_ok(store_set_watched(fixture->store, &(struct string_list){ 0 }, &err));
+    /* What a replica is told of the clusters that it takes comes in order with this. */
+    commit_batch(fixture, status_batch(fixture, "~", MODE_IMPORT, STATE_IDLE));
+    struct history_totals erased;
+    assert_ok(store_erase(fixture->store, query_for(fixture, "cluster=~").filter, NULL, false,
+                          &erased, &err));
+}
+
+static char *emptied_database(const char *url)
+{
+    PGconn *connection = PQconnectdb(url);
+    PGresult *result = PQexec(
+        connection, "SET client_min_messages = warning; DROP SCHEMA IF EXISTS tidemark CASCADE");
+    assert_int_equal(PQresultStatus(result), PGRES_COMMAND_OK);
+    PQclear(result);
+    PQfinish(connection);
+    return must_strdup(url);
 }
 
 int fixture_setup(void **state)
@@ -53,7 +85,9 @@ int fixture_setup(void **state)
     snprintf(fixture->folder, sizeof fixture->folder, "%s/tidemark-XXXXXX",
              temporary ? temporary : "/tmp");
     assert_non_null(mkdtemp(fixture->folder));
-    fixture->location = must_format("%s/tidemark.db", fixture->folder);
+    const char *url = getenv("TIDEMARK_TEST_POSTGRES");
+    fixture->location =
+        url ? emptied_database(url) : must_format("%s/tidemark.db", fixture->folder);
     fixture->limits = (struct store_limits){ 30L * DAY, 30L * DAY, FINISH_AFTER, INT64_MAX };
     fixture->now = T0;
     fixture_reopen(fixture);
@@ -144,6 +178,19 @@ int64_t send_reports(struct fixture *fixture, const char *cluster, const struct 
     return commit_batch(fixture, batch);
 }
 
+void send_many(struct fixture *fixture, const char *type, int64_t time, size_t count)
+{
+    struct report *reports = must_calloc(count, sizeof *reports);
+    for (size_t i = 0; i < count; i++) {
+        reports[i] = sample_report(format(fixture, "%s-%ld-%zu", type, time, i), time);
+        reports[i].type = type;
+        reports[i].object.name = reports[i].name;
+        reports[i].message = format(fixture, "%0600zu", i);
+    }
+    send_reports(fixture, "east", reports, count);
+    free(reports);
+}
+
 int64_t send_report(struct fixture *fixture, struct report report)
 {
     return send_reports(fixture, "east", &report, 1);
@@ -151,11 +198,7 @@ int64_t send_report(struct fixture *fixture, struct report report)
 
 void set_state(struct fixture *fixture, enum cluster_mode mode, enum cluster_state state)
 {
-    struct batch *batch = batch_new("east", fixture->now);
-    batch->has_status = true;
-    batch->status = (struct cluster_status){ mode, state,        "",
-                                             "",   fixture->now, mode == MODE_AGENT ? MINUTE : 0 };
-    commit_batch(fixture, batch);
+    commit_batch(fixture, status_batch(fixture, "east", mode, state));
 }
 
 struct query query_for(struct fixture *fixture, const char *filter)

@@ -1,4 +1,5 @@
-/* A store in a temporary folder, with a clock that the test steps. */
+/* A store in a temporary folder, with a clock that the test steps. With TIDEMARK_TEST_POSTGRES set
+ * to a URL, it is in that database instead, which each test empties. */
 #pragma once
 
 #include <stdatomic.h>
@@ -38,6 +39,8 @@ struct report sample_report(const char *name, int64_t time);
 int64_t commit_batch(struct fixture *fixture, struct batch *batch);
 int64_t send_reports(struct fixture *fixture, const char *cluster, const struct report *reports,
                      size_t count);
+/* Each about an object of its own, with a message of 600 bytes. */
+void send_many(struct fixture *fixture, const char *type, int64_t time, size_t count);
 /* To the cluster "east". */
 int64_t send_report(struct fixture *fixture, struct report report);
 void set_state(struct fixture *fixture, enum cluster_mode mode, enum cluster_state state);

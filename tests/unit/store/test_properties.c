@@ -95,7 +95,7 @@ static void check_membership(struct fixture *fixture, const struct model *model)
 
 static void erase(struct fixture *fixture, const char *filter)
 {
-    struct erasure erased;
+    struct history_totals erased;
     assert_ok(
         store_erase(fixture->store, query_for(fixture, filter).filter, NULL, false, &erased, &err));
 }

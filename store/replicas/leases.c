@@ -1,0 +1,267 @@
+/* Keeping the leases. Every replica looks at all of them every other second, and moves those that
+ * are misplaced. A move raises the lease's epoch under the cluster's row lock, which every write
+ * takes, so the old holder can write nothing more however long it was paused. A move applies only
+ * to the epoch that was seen, so replicas that look at once do no harm. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/clock.h"
+#include "core/log.h"
+#include "store/journal.h"
+#include "store/postgres/replication.h"
+#include "store/replicas/replica.h"
+#include "store/replicas/share.h"
+#include "store/write/commit.h"
+
+enum {
+    LOOK_INTERVAL_MS = 2000,
+    LEASE_SECONDS = 15,
+    /* No step may wait so long, on a paused replica's lock, that this one's lease runs out. */
+    STEP_DEADLINE_MS = 4000,
+    LEAVE_DEADLINE_MS = 500,
+    JOURNAL_SECONDS = 2 * LEASE_SECONDS,
+};
+
+struct lease_row {
+    const char *cluster;
+    int64_t replica;
+    int64_t epoch; /* 0 for a cluster that has no row yet */
+    bool unretired;
+};
+
+struct survey {
+    struct arena arena;
+    int64_t replicas[REPLICA_LIMIT];
+    int replica_count;
+    struct lease_row *rows;
+    struct claim *claims;
+    size_t count;
+    struct map places; /* of a cluster in the two arrays, by name */
+};
+
+static size_t place_of(struct survey *survey, const char *cluster)
+{
+    struct map_entry *entry = map_put(&survey->places, cluster, strlen(cluster));
+    if (!entry->value) {
+        size_t count = survey->count;
+        entry->value = arena_alloc(&survey->arena, sizeof count);
+        *(size_t *)entry->value = count;
+        ARRAY_PUSH(survey->claims, count)->holder = NO_REPLICA;
+        ARRAY_PUSH(survey->rows, survey->count)->cluster = entry->key;
+    }
+    return *(size_t *)entry->value;
+}
+
+static int index_of(const struct survey *survey, int64_t replica)
+{
+    int index = survey->replica_count - 1;
+    while (index > NO_REPLICA && survey->replicas[index] != replica)
+        index--;
+    return index;
+}
+
+static int take_survey(struct sql *db, struct survey *survey, struct error *err)
+{
+    db->deadline = monotonic_millis() + STEP_DEADLINE_MS;
+    sql_begin(db, SQL_READ);
+    struct sql_rows rows = replicas_list(db);
+    while (sql_next(&rows)) {
+        int64_t id = column_int(&rows, 0);
+        if (index_of(survey, id) == NO_REPLICA && survey->replica_count < REPLICA_LIMIT)
+            survey->replicas[survey->replica_count++] = id;
+        int index = index_of(survey, id);
+        if (index != NO_REPLICA && *column_text(&rows, 1)) {
+            size_t place = place_of(survey, column_text(&rows, 1));
+            survey->claims[place].watchers |= UINT64_C(1) << index;
+        }
+    }
+    rows = sql_query(
+        db, "SELECT name, replica, epoch, mode = ?1 AND state <> ?2 FROM cluster ORDER BY id",
+        VALUES(sql_int(MODE_WATCH), sql_int(STATE_RETIRED)));
+    while (sql_next(&rows)) {
+        size_t place = place_of(survey, column_text(&rows, 0));
+        struct lease_row *row = &survey->rows[place];
+        *row = (struct lease_row){ row->cluster, column_int(&rows, 1), column_int(&rows, 2),
+                                   column_int(&rows, 3) };
+        survey->claims[place].holder = index_of(survey, row->replica);
+    }
+    return sql_finish(db, err);
+}
+
+static void survey_free(struct survey *survey)
+{
+    map_free(&survey->places, NULL);
+    free(survey->rows);
+    free(survey->claims);
+    arena_free(&survey->arena);
+}
+
+static void hand_over(struct commit *commit, struct cluster_row *cluster, int64_t holder,
+                      bool watched)
+{
+    journal_add_disowning(&commit->journal, cluster->name);
+    commit_send_journal(commit);
+    commit->owner = holder;
+    sql_run(commit->db, "UPDATE cluster SET replica = ?2, epoch = epoch + 1 WHERE id = ?1",
+            VALUES(sql_int(cluster->id), sql_int(holder)));
+    if (watched)
+        cluster_set_status(commit, cluster,
+                           &(struct cluster_status){ MODE_WATCH, STATE_CONNECTING });
+    cluster_introduce(commit, cluster);
+}
+
+static int correct(struct replica *replica, const struct lease_row *seen, int64_t holder,
+                   bool watched, struct error *err)
+{
+    struct commit commit;
+    replica->lease_db->deadline = monotonic_millis() + STEP_DEADLINE_MS;
+    commit_begin(&commit, replica->store, replica->lease_db, SQL_WRITE);
+    struct cluster_row cluster =
+        (watched ? cluster_find_or_add : cluster_find)(&commit, seen->cluster);
+    if (cluster.id && cluster.epoch == MAX_OF(seen->epoch, 1)) {
+        if (!watched && cluster.mode == MODE_WATCH && cluster.state != STATE_RETIRED)
+            cluster_retire(&commit, &cluster);
+        hand_over(&commit, &cluster, holder, watched);
+        message_send(commit.db, (char[]){ MESSAGE_LEASES, '\0' });
+    }
+    return commit_finish(&commit, err);
+}
+
+/* Returns how many leases it corrected, or -1. */
+static int balance(struct replica *replica, struct survey *survey, struct error *err)
+{
+    share_evenly(survey->claims, survey->count, survey->replica_count);
+    int corrected = 0;
+    int64_t enough = monotonic_millis() + STEP_DEADLINE_MS;
+    for (size_t i = 0; i < survey->count && monotonic_millis() < enough; i++) {
+        const struct claim *claim = &survey->claims[i];
+        const struct lease_row *row = &survey->rows[i];
+        if (claim->holder == NO_REPLICA)
+            continue;
+        int64_t holder = survey->replicas[claim->holder];
+        if (holder == row->replica && (claim->watchers || !row->unretired))
+            continue;
+        if (correct(replica, row, holder, claim->watchers != 0, err) < 0)
+            return -1;
+        corrected++;
+    }
+    return corrected;
+}
+
+static void assign(struct replica *replica, const struct survey *survey)
+{
+    struct cluster_lease *leases = must_calloc(survey->count, sizeof *leases);
+    size_t count = 0;
+    for (const struct lease_row *row = survey->rows; row < survey->rows + survey->count; row++)
+        if (row->replica == replica->id)
+            leases[count++] = (struct cluster_lease){ row->cluster, row->epoch };
+    replica->leads = survey->replica_count > 0 && survey->replicas[0] == replica->id;
+    if (replica->hooks.assign)
+        replica->hooks.assign(replica->hooks.context, leases, count);
+    free(leases);
+}
+
+static int renew(struct replica *replica, struct error *err)
+{
+    struct sql *db = replica->lease_db;
+    struct arena arena = { 0 };
+    pthread_mutex_lock(&replica->lock);
+    struct string_list watches = string_list_copy(&replica->watches, &arena);
+    pthread_mutex_unlock(&replica->lock);
+
+    db->deadline = monotonic_millis() + STEP_DEADLINE_MS;
+    sql_begin(db, SQL_WRITE);
+    replica_renew(db, &watches);
+    arena_free(&arena);
+    if (sql_finish(db, err) < 0)
+        return -1;
+    sql_begin(db, SQL_WRITE);
+    replicas_remove_dead(db, LEASE_SECONDS);
+    journals_prune(db, JOURNAL_SECONDS);
+    return sql_finish(db, err);
+}
+
+static int look(struct replica *replica, struct error *err)
+{
+    struct survey survey = { .count = 0 };
+    int status = renew(replica, err) < 0 ? -1 : take_survey(replica->lease_db, &survey, err);
+    if (status == 0) {
+        assign(replica, &survey);
+        status = balance(replica, &survey, err);
+    }
+    survey_free(&survey);
+    return status;
+}
+
+/* The others would see that its connections are gone; this only makes them look sooner. */
+static void leave(struct replica *replica)
+{
+    struct sql *db = replica->lease_db;
+    struct error err;
+    db->cancelled = NULL;
+    db->deadline = monotonic_millis() + LEAVE_DEADLINE_MS;
+    sql_begin(db, SQL_WRITE);
+    replica_leave(db);
+    message_send(db, (char[]){ MESSAGE_LEASES, '\0' });
+    if (sql_finish(db, &err) < 0)
+        log_warn(NULL, "handing the clusters over: %s", err.message);
+}
+
+void *leases_main(void *argument)
+{
+    struct replica *replica = argument;
+    pthread_setname_np(pthread_self(), "leases");
+    bool failing = false;
+    pthread_mutex_lock(&replica->lock);
+    for (int64_t next = 0; !replica->stopping;) {
+        int64_t wanted = replica->looks_wanted;
+        if (wanted == 0 || (wanted == replica->looks_done && monotonic_millis() < next)) {
+            cond_wait_until(&replica->changed, &replica->lock,
+                            wanted ? next : monotonic_millis() + LOOK_INTERVAL_MS);
+            continue;
+        }
+        pthread_mutex_unlock(&replica->lock);
+        struct error err = { 0 };
+        int corrected = look(replica, &err);
+        if (corrected < 0 && !failing && !replica->stopping)
+            log_warn(NULL, "cannot keep the leases, and will keep trying: %s", err.message);
+        failing = corrected < 0;
+        replica->leads = replica->leads && !failing;
+        next = monotonic_millis() + (corrected > 0 ? 0 : LOOK_INTERVAL_MS / (failing ? 2 : 1));
+
+        pthread_mutex_lock(&replica->lock);
+        if (corrected <= 0) {
+            replica->looks_done = wanted;
+            replica->look_error = err;
+            pthread_cond_broadcast(&replica->changed);
+        }
+    }
+    pthread_mutex_unlock(&replica->lock);
+    replica->leads = false;
+    if (!failing || replica->feed_works)
+        leave(replica);
+    return NULL;
+}
+
+void leases_wake(struct replica *replica)
+{
+    pthread_mutex_lock(&replica->lock);
+    replica->looks_wanted += replica->looks_wanted > 0;
+    pthread_cond_broadcast(&replica->changed);
+    pthread_mutex_unlock(&replica->lock);
+}
+
+int leases_set_watched(struct replica *replica, const struct string_list *watched,
+                       struct error *err)
+{
+    pthread_mutex_lock(&replica->lock);
+    arena_free(&replica->names);
+    replica->watches = string_list_copy(watched, &replica->names);
+    int64_t wanted = ++replica->looks_wanted;
+    pthread_cond_broadcast(&replica->changed);
+    while (replica->looks_done < wanted && !replica->stopping)
+        pthread_cond_wait(&replica->changed, &replica->lock);
+    *err = replica->look_error;
+    pthread_mutex_unlock(&replica->lock);
+    return *err->message ? -1 : 0;
+}

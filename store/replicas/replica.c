@@ -1,0 +1,89 @@
+#include "store/replicas/replica.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool store_is_shared(const struct store *store)
+{
+    return store->backend->shared;
+}
+
+bool store_is_leader(struct store *store)
+{
+    const struct replica *replica = store->replica;
+    return !store_is_shared(store) || (replica && replica->leads);
+}
+
+static int connect_both(struct replica *replica, struct error *err)
+{
+    struct store *store = replica->store;
+    replica->lease_db = store->backend->connect(store->location, ROLE_WRITER, err);
+    if (!replica->lease_db ||
+        !(replica->feed_db = store->backend->connect(store->location, ROLE_WRITER, err)))
+        return -1;
+    sql_begin(replica->lease_db, SQL_WRITE);
+    replica->id = sql_next_id(replica->lease_db, ID_OTHER);
+    if (sql_finish(replica->lease_db, err) < 0)
+        return -1;
+    replica->lease_db->replica = replica->feed_db->replica = replica->id;
+    replica->lease_db->cancelled = replica->feed_db->cancelled = &replica->stopping;
+    return feed_connect(replica, err);
+}
+
+static int adopt(struct store *store, void *replica, struct error *err)
+{
+    (void)err;
+    store->db->replica = ((struct replica *)replica)->id;
+    store->replica = replica;
+    return 0;
+}
+
+int store_join(struct store *store, const struct replica_hooks *hooks, struct error *err)
+{
+    struct replica *replica = must_calloc(1, sizeof *replica);
+    replica->store = store;
+    replica->hooks = *hooks;
+    pthread_mutex_init(&replica->lock, NULL);
+    pthread_cond_init(&replica->changed, NULL);
+    if (connect_both(replica, err) < 0 || queue_run_job(&store->queue, adopt, replica, err) < 0) {
+        replica_free(replica);
+        return -1;
+    }
+    int cause = pthread_create(&replica->feed_thread, NULL, feed_main, replica);
+    replica->threads += !cause;
+    cause = cause ? cause : pthread_create(&replica->lease_thread, NULL, leases_main, replica);
+    replica->threads += !cause;
+    return cause ? error_set(err, ERROR_FAILED, "starting a thread: %s", strerror(cause)) : 0;
+}
+
+void replica_stop(struct replica *replica)
+{
+    pthread_mutex_lock(&replica->lock);
+    replica->stopping = true;
+    pthread_cond_broadcast(&replica->changed);
+    pthread_mutex_unlock(&replica->lock);
+    if (replica->threads > 0)
+        pthread_join(replica->feed_thread, NULL);
+    if (replica->threads > 1)
+        pthread_join(replica->lease_thread, NULL);
+
+    pthread_mutex_lock(&replica->lock);
+    while (replica->syncs_running.count)
+        pthread_cond_wait(&replica->changed, &replica->lock);
+    pthread_mutex_unlock(&replica->lock);
+}
+
+void replica_free(struct replica *replica)
+{
+    if (!replica)
+        return;
+    if (replica->lease_db)
+        replica->store->backend->disconnect(replica->lease_db);
+    if (replica->feed_db)
+        replica->store->backend->disconnect(replica->feed_db);
+    map_free(&replica->syncs_running, NULL);
+    arena_free(&replica->names);
+    pthread_cond_destroy(&replica->changed);
+    pthread_mutex_destroy(&replica->lock);
+    free(replica);
+}

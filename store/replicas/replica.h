@@ -1,0 +1,64 @@
+/* A replica's two threads. One keeps its leases; the other follows the feed, in which every
+ * replica's journals arrive in the order of their commits. */
+#pragma once
+
+#include "store/internal.h"
+#include "store/replicas.h"
+
+/* A message's first character. */
+enum message_type {
+    MESSAGE_JOURNAL = 'j', /* then: sender, its number among the sender's, the journal's id */
+    MESSAGE_LEASES = 'l',  /* look at the leases now */
+    MESSAGE_SYNC = 's',    /* then: request, milliseconds, resource version or "-", cluster */
+    MESSAGE_SYNCED = 'd',  /* then: request, and why it is invalid if it is */
+};
+
+struct replica {
+    struct store *store;
+    struct replica_hooks hooks;
+    int64_t id;
+    atomic_bool leads;
+    atomic_bool stopping;
+    pthread_t lease_thread;
+    pthread_t feed_thread;
+    int threads; /* started: the feed's is first */
+    atomic_bool feed_works;
+    int64_t journals_sent; /* the writer's own count */
+    struct sql *lease_db;
+    struct sql *feed_db;
+
+    pthread_mutex_t lock; /* for what follows */
+    pthread_cond_t changed;
+    struct arena names;
+    struct string_list watches;
+    int64_t looks_wanted; /* at the leases; none until the first store_set_watched */
+    int64_t looks_done;
+    struct error look_error; /* of the latest; its message is empty when it went well */
+    int64_t journals_seen;
+    int64_t syncs_asked;
+    struct sync_wait *sync_waits;
+    struct map syncs_running; /* by request */
+};
+
+/* replica.c */
+void replica_stop(struct replica *replica);
+void replica_free(struct replica *replica);
+
+/* leases.c */
+void *leases_main(void *replica);
+void leases_wake(struct replica *replica);
+int leases_set_watched(struct replica *replica, const struct string_list *watched,
+                       struct error *err);
+
+/* feed.c */
+int feed_connect(struct replica *replica, struct error *err);
+void *feed_main(void *replica);
+/* Adds the journal to the connection's transaction. */
+void feed_send(struct store *store, struct sql *db, int64_t owner, const struct buffer *journal);
+/* Waits a little for the writer's journals to come back, so that what follows a reply sees them.
+ * Accepts NULL. */
+void feed_await_own(struct replica *replica);
+
+/* sync.c */
+void sync_on_request(struct replica *replica, const char *fields);
+void sync_on_answer(struct replica *replica, const char *fields);

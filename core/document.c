@@ -8,7 +8,8 @@
 #include "core/memory.h"
 #include "core/text.h"
 
-enum { NODE_WEIGHT = 64 };
+/* About what jansson takes for each. */
+enum { NODE_WEIGHT = 96, CONTAINER_WEIGHT = 256 };
 
 struct anchor {
     json_t *value;
@@ -213,8 +214,8 @@ static json_t *build(struct document_reader *reader, int depth, int *height, str
     bool mapping = event->type == YAML_MAPPING_START_EVENT;
     size_t before = reader->weight;
     if (check_depth(depth, err) < 0 ||
-        add_weight(&reader->weight, NODE_WEIGHT + (scalar ? event->data.scalar.length : 0), err) <
-            0)
+        add_weight(&reader->weight,
+                   scalar ? NODE_WEIGHT + event->data.scalar.length : CONTAINER_WEIGHT, err) < 0)
         return NULL;
 
     const yaml_char_t *label = scalar    ? event->data.scalar.anchor

@@ -17,7 +17,7 @@
 enum {
     DOCUMENT_SIZE_LIMIT = 32 * 1024 * 1024, /* bytes of a file */
     DOCUMENT_DEPTH_LIMIT = 100,
-    /* Bytes that one value stands for once its aliases are expanded, at 64 for each node. */
+    /* Bytes of memory that one value would take with its aliases expanded. */
     DOCUMENT_WEIGHT_LIMIT = 48 * 1024 * 1024,
 };
 

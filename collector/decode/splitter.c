@@ -193,6 +193,9 @@ int splitter_feed(struct splitter *splitter, const char *data, size_t length, st
             at = pass_string(splitter, at, end);
             if (splitter->in_string && at < end)
                 status = fail_cut_short(splitter, "a string is not closed on its line", err);
+        } else if (*at == ' ' && !splitter->in_word) {
+            while (at < end && *at == ' ')
+                at++;
         } else {
             status = read_between(splitter, *at++, err);
         }

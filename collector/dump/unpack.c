@@ -6,7 +6,13 @@
 #include "core/memory.h"
 #include "core/text.h"
 
-enum { STEP = 32 * 1024, GZIP_WINDOW = 15 + 16 };
+enum {
+    STEP = 32 * 1024,
+    GZIP_WINDOW = 15 + 16,
+    /* Events shrink 10 to 50 times. This finds a bomb long before the limit on size would. */
+    RATIO_LIMIT = 200,
+    RATIO_GRACE = 64 * 1024 * 1024,
+};
 
 static uint32_t unit_at(const struct unpacker *unpacker, size_t offset)
 {
@@ -74,6 +80,9 @@ static int decode(struct unpacker *unpacker, const char *data, size_t length, st
     if (unpacker->limit && unpacker->unpacked > unpacker->limit)
         return error_set(err, ERROR_TOO_LARGE, "the content is over %" PRId64 " MiB unpacked",
                          unpacker->limit >> 20);
+    if (unpacker->limit && unpacker->unpacked > MAX_OF(RATIO_GRACE, unpacker->packed * RATIO_LIMIT))
+        return error_set(err, ERROR_TOO_LARGE,
+                         "the content is over %d times its packed size when unpacked", RATIO_LIMIT);
     if (unpacker->encoding == ENCODING_UTF8)
         return unpacker->handle(unpacker->context, data, length, err);
     buffer_add(&unpacker->undecoded, data, length);
@@ -113,6 +122,7 @@ static int unpack(struct unpacker *unpacker, const char *data, size_t length, st
 {
     for (size_t done = 0; done < length; done += STEP) {
         size_t step = MIN_OF(length - done, STEP);
+        unpacker->packed += (int64_t)step;
         if ((unpacker->gzipped ? inflate_step : decode)(unpacker, data + done, step, err) < 0)
             return -1;
     }

@@ -23,6 +23,7 @@ struct unpacker {
     bool gzipped;
     bool in_member; /* of gzip's, of which there may be several */
     z_stream inflater;
+    int64_t packed;
     int64_t unpacked;
     enum text_encoding encoding;
     struct buffer undecoded;

@@ -163,8 +163,10 @@ static int read_document(struct yaml_splitter *splitter, struct error *err)
         return read_mapping(splitter, err);
     if (event->type == YAML_SEQUENCE_START_EVENT)
         return read_list(splitter, false, err);
-    if (event->type == YAML_SCALAR_EVENT && event->data.scalar.length == 0)
-        return 0;
+    json_t *value = read_value(splitter, err);
+    if (!value || json_is_null(value))
+        return value ? 0 : -1;
+    json_decref(value);
     return error_set(err, ERROR_INVALID, "this is plain text, not Events as JSON or YAML");
 }
 

@@ -1,0 +1,68 @@
+"""A TCP relay on loopback that can fail as networks do, and can stand in for an HTTP proxy."""
+import contextlib
+import socket
+import threading
+
+
+class Relay:
+    """`with Relay(port) as relay:` passes relay.port on to that loopback port.
+
+    With proxy=True it expects a CONNECT first, notes it in `tunnels`, and whatever host that names
+    it connects to the same loopback port. While `down` it hangs up on new connections.
+    """
+
+    def __init__(self, target, proxy=False):
+        self._target, self._proxy = target, proxy
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self._listener.getsockname()[1]
+        self.down, self.tunnels, self._sockets, self._muted = False, [], [], set()
+
+    def _accept(self):
+        with contextlib.suppress(OSError):
+            while True:
+                threading.Thread(target=self._serve, args=self._listener.accept()[:1],
+                                 daemon=True).start()
+
+    def _serve(self, client):
+        with client, contextlib.suppress(OSError):
+            if self.down:
+                return
+            if self._proxy:
+                self.tunnels.append(client.recv(4096).decode())
+                client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            with socket.create_connection(("127.0.0.1", self._target)) as server:
+                self._sockets += [client, server]
+                back = threading.Thread(target=self._pump, args=(server, client), daemon=True)
+                back.start()
+                self._pump(client, server)
+                back.join()
+
+    def _pump(self, source, sink):
+        with contextlib.suppress(OSError):
+            sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while data := source.recv(65536):
+                if source not in self._muted:
+                    sink.sendall(data)
+        if source not in self._muted:
+            with contextlib.suppress(OSError):
+                sink.shutdown(socket.SHUT_RDWR)
+
+    def drop_silently(self):
+        """Open connections carry nothing more, and neither end is told."""
+        self._muted |= set(self._sockets)
+
+    def cut(self):
+        """Closes open connections, and refuses new ones until `down` is cleared."""
+        self.down = True
+        for end in list(self._sockets):
+            with contextlib.suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def __enter__(self):
+        threading.Thread(target=self._accept, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.cut()
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()

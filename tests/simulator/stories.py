@@ -1,5 +1,6 @@
 """What happens in a cluster: routine work, everyday faults, and one incident."""
 import dataclasses
+import itertools
 import math
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -217,7 +218,6 @@ def network_upgrade(cluster, nodes, workloads, agent, pace):
     for _ in range(3):
         cluster.begin(pod_life(cluster, nodes, agent, healthy))
         yield 15
-    while True:
-        fate = without_network if cluster.rng.random() < 0.7 else cut_off
+    for fate in itertools.cycle([without_network, cut_off, without_network]):
         cluster.begin(pod_life(cluster, nodes, cluster.rng.choice(workloads[:5]), fate))
         yield cluster.rng.expovariate(pace / (5 * MINUTE))

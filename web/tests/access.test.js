@@ -1,0 +1,61 @@
+// A server that needs a token.
+import assert from "node:assert/strict";
+import {
+  assertAccessible,
+  browserTests,
+  downloaded,
+  event,
+  expectText,
+  expectTexts,
+  ingest,
+} from "./support.js";
+
+const [READ, ADMIN] = ["read", "admin"].map((role) => `${role}-token-of-the-page-tests`);
+await ingest("prod", [event("cart", { count: 4 })], ADMIN);
+
+async function signIn(page, token) {
+  await page.getByLabel("Token").fill(token);
+  await page.getByRole("button", { name: "Sign in" }).click();
+}
+
+await browserTests({
+  async "a 401 asks for a token, which never goes in a URL"({ page, open, allow }) {
+    allow(/status of 401/);
+    const addresses = [];
+    page.on("request", (request) => addresses.push(request.url()));
+    await open("?view=series");
+    await signIn(page, "wrong");
+    await expectText(page, "[role=alert]", /did not accept/);
+    await assertAccessible(page);
+    await signIn(page, ` ${READ} `);
+    await expectTexts(page, "td.series-count", ["4"]);
+    await page.reload();
+    await expectTexts(page, "td.series-count", ["4"]);
+
+    await ingest("prod", [event("ledger", { count: 6 })], ADMIN);
+    await expectTexts(page, "td.series-count", ["6", "4"]);
+    assert.equal((await downloaded(page, "Events as JSON lines")).length, 2);
+    await page.getByRole("button", { name: "Export" }).click();
+    assert.ok(!(await page.content()).includes(READ));
+    assert.deepEqual(
+      addresses.filter((address) => address.includes(READ)),
+      [],
+    );
+  },
+
+  async "only those who may import are offered it"({ page, open, allow }) {
+    allow(/status of 401/);
+    await open();
+    for (const [token, identity, offers] of [
+      [READ, /reader \(read\)/, 0],
+      [ADMIN, /operator \(admin\)/, 1],
+    ]) {
+      await signIn(page, token);
+      await page.getByRole("button", { name: "Menu" }).click();
+      await expectText(page, ".popover", identity);
+      assert.equal(await page.getByRole("button", { name: "Import a dump" }).count(), offers);
+      await page.getByRole("button", { name: "Forget the token" }).click();
+    }
+    await page.getByLabel("Token").waitFor();
+  },
+});

@@ -1,0 +1,95 @@
+// A new server, and what the page says when it has nothing to show.
+import assert from "node:assert/strict";
+import {
+  api,
+  assertAccessible,
+  browserTests,
+  drop,
+  event,
+  expectText,
+  expectTexts,
+  queryOf,
+} from "./support.js";
+
+const oldDump = JSON.stringify({
+  kind: "List",
+  items: [
+    event("old-0", { first: "2021-03-04T05:06:07Z", last: "2021-03-04T05:30:00Z", count: 12 }),
+    event("old-1", { first: "2021-03-04T05:10:00Z", type: "Normal", reason: "Pulled" }),
+  ],
+});
+
+await browserTests({
+  async "a new server says how to get data"({ page, open }) {
+    await open();
+    await expectText(page, ".empty", /No clusters yet.*--kubeconfig.*drop the output/s);
+    await expectTexts(page, ".coverage", ["No clusters watched"]);
+    await assertAccessible(page);
+  },
+
+  async "a file that is no dump is refused with the server's advice"({ page, open, allow }) {
+    allow(/status of 400/);
+    await open();
+    await page.getByRole("button", { name: "Import a dump" }).click();
+    await page.getByLabel("Files").setInputFiles({
+      name: "table.txt",
+      mimeType: "text/plain",
+      buffer: Buffer.from(
+        "LAST SEEN   TYPE     REASON   OBJECT   MESSAGE\n1m   Normal   A   pod/a   b\n",
+      ),
+    });
+    await page.getByRole("button", { name: "Import", exact: true }).click();
+    await expectText(page, ".outcome.bad", /table\.txt.*-o json/s);
+    await assertAccessible(page);
+  },
+
+  async "a dropped dump is imported and shown"({ page, open }) {
+    await open();
+    await page.getByRole("button", { name: "Import a dump" }).waitFor();
+    await drop(page, "case 17.json", oldDump);
+    assert.equal(await page.getByLabel("Cluster name").inputValue(), "case-17");
+    await page.getByRole("button", { name: "Import", exact: true }).click();
+    await expectText(page, ".outcome", /2 Events read, 13 new occurrences/);
+    await page.getByRole("link", { name: "Show the Events" }).click();
+    await expectTexts(page, "td.series-count", ["12", "1"]);
+    assert.equal((await api("clusters")).items[0].name, "case-17");
+  },
+
+  async "an empty range offers to jump to the data"({ page, open }) {
+    await open();
+    await expectText(page, ".empty", /No Warnings in this time range.*Mar 4, 2021/s);
+    await page.getByRole("link", { name: "Jump there" }).click();
+    await expectTexts(page, "td.problem-count", ["12"]);
+    assert.match(queryOf(page).get("since"), /^2021-03-04T05:0/);
+  },
+
+  async "with only Normal Events, it offers those"({ page, open }) {
+    await open("?reason=Pulled");
+    await page.getByRole("link", { name: "Jump there" }).click();
+    await expectTexts(page, ".series .row-link", ["Back-off restarting old-1"]);
+  },
+
+  async "the time before any history is marked"({ page, open }) {
+    await open("?since=2021-03-04&until=2021-03-05&tz=utc");
+    await expectTexts(page, ".before-history", ["No history before Mar 4, 2021 05:06"]);
+  },
+
+  async "filters that match nothing can be cleared"({ page, open }) {
+    await open("?view=series&reason=Nothing");
+    await expectText(page, ".empty", /Nothing that is stored matches/);
+    await page.getByRole("link", { name: "Clear filters" }).click();
+    assert.equal(queryOf(page).toString(), "view=series");
+  },
+
+  async "a wrong address names what is wrong"({ page, open, allow }) {
+    allow(/status of 40[04]/);
+    await open("?since=yesterday");
+    await expectText(page, ".failure", /since: "yesterday" is not a time/);
+    await open("?label=a%20in%20(");
+    await expectText(page, ".failure", /label/);
+    await page.getByRole("link", { name: "Reset filters" }).click();
+    await expectText(page, ".empty", /No Warnings/);
+    await open("?series=999999");
+    await expectText(page, ".detail .failure", /may have expired/);
+  },
+});

@@ -1,0 +1,124 @@
+// Every view on the demo fleet, whose clock stands still and whose edge cluster refuses us.
+import assert from "node:assert/strict";
+import {
+  api,
+  assertAccessible,
+  browserTests,
+  eventually,
+  expectText,
+  expectTexts,
+  queryOf,
+  texts,
+} from "./support.js";
+
+const INCIDENT = "FailedCreatePodSandBox";
+const [incident] = (await api(`groups?reason=${INCIDENT}`)).items;
+const [victim] = (await api(`series?reason=${INCIDENT}&limit=1`)).items;
+
+const VIEWS = [
+  "?",
+  `?view=problem&reason=${INCIDENT}`,
+  `?view=series&series=${victim.id}`,
+  `?view=timeline&cluster=${victim.cluster}&name=${victim.object.name}`,
+  "?view=clusters",
+];
+
+await browserTests({
+  async "the new problem leads, and opens to show how it spread"({ page, open }) {
+    await open();
+    const reason = page.locator("tbody", { hasText: INCIDENT });
+    await expectText(page, ".problems .row >> nth=0", /^new/);
+    assert.match(await reason.textContent(), /new.*failed to assign an IP address.*demo-staging/);
+    assert.equal(
+      await reason.locator(".problem-count").textContent(),
+      incident.count.toLocaleString("en-US"),
+    );
+    await reason.locator(".sparkline path[d^=M]").waitFor();
+
+    await reason.locator(".row-link").click();
+    await expectTexts(page, ".spread .value", [
+      "demo-staging",
+      "demo-prod-eu",
+      "demo-prod-us",
+      "demo-prod-ap",
+    ]);
+    await expectText(page, ".workloads", new RegExp(victim.workload.name));
+    await expectText(page, ".series .row >> nth=0", new RegExp(INCIDENT));
+    await page.keyboard.press("Escape");
+    await page.locator(".problems").waitFor();
+    assert.equal(queryOf(page).toString(), "");
+  },
+
+  async "New only leaves out what was there before"({ page, open }) {
+    await open();
+    await expectText(page, ".problems", /FailedGetResourceMetric/);
+    await page.getByLabel("New only").check();
+    await eventually(
+      async () => (await texts(page, ".problems"))[0].includes("FailedGetResourceMetric"),
+      false,
+    );
+    await expectText(page, ".problems", new RegExp(INCIDENT));
+  },
+
+  async "coverage leads to the failing cluster, whose gap is shaded"({ page, open }) {
+    await open();
+    await expectText(page, ".legend-gaps", /Not watching demo-edge-oslo/);
+    assert.ok(await page.locator(".chart .gap:not(.recovered)").isVisible());
+    await page.getByRole("link", { name: "7 of 8 clusters watching" }).click();
+    const failing = (await api("clusters?cluster=demo-edge-oslo")).items[0];
+    await expectText(page, ".clusters .row >> nth=0", /demo-edge-oslo.*failing/);
+    await expectTexts(page, ".clusters .notice", [failing.error + failing.remedy]);
+    await expectText(page, ".cluster-gaps >> nth=0", /1 not recovered.*Still open/);
+  },
+
+  async "a detail leads to the timelines of its object and workload"({ page, open }) {
+    await open(`?series=${victim.id}&type=Warning`);
+    await expectText(page, ".facts", new RegExp(`Deployment/${victim.workload.name}.*team=`));
+    await page.getByRole("link", { name: "Timeline of the object" }).click();
+    await expectTexts(page, ".timeline .row b", ["Scheduled", INCIDENT, "SuccessfulCreate"]);
+    await expectText(page, "main section", /Events that name it.*ReplicaSet/);
+    await page.goBack();
+    await page.getByRole("link", { name: "Timeline of the workload" }).click();
+    await expectText(page, ".timeline >> nth=0", /ReplicaSet\/.*SuccessfulCreate/);
+  },
+
+  async "a label filters"({ page, open }) {
+    await open(`?view=series&series=${victim.id}`);
+    await page.getByTitle(`label: app=${victim.workload.name}`).click();
+    await page.getByRole("link", { name: "Include" }).click();
+    await eventually(
+      async () => [...new Set(await texts(page, ".series-place .sub"))],
+      [victim.namespace],
+    );
+  },
+
+  async "every view is accessible, in light at desk width"({ page, open }) {
+    for (const view of VIEWS) {
+      await open(view);
+      await page.locator(".list").first().waitFor();
+      await assertAccessible(page);
+    }
+    for (const name of ["Time range", "Export", "Menu"]) {
+      await page.getByRole("button", { name }).click();
+      await assertAccessible(page);
+      await page.keyboard.press("Escape");
+    }
+  },
+
+  async "every view is accessible and fits, in dark at phone width"({ page, open }) {
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.setViewportSize({ width: 375, height: 700 });
+    for (const view of VIEWS) {
+      await open(view);
+      await page.locator(".list").first().waitFor({ state: "attached" });
+      await assertAccessible(page);
+      const overflowing = await page
+        .locator("html, main, .detail, .list, .filter-bar")
+        .evaluateAll((all) =>
+          all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.className),
+        );
+      assert.deepEqual(overflowing, [], view);
+      assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
+    }
+  },
+});

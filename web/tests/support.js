@@ -1,0 +1,175 @@
+// Shared by the browser tests, which tests/blackbox/test_page.py runs against a real server.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import http from "node:http";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+const TIMEOUT_MS = 30_000;
+export const server = process.env.TIDEMARK_URL;
+
+let browser;
+const launch = () =>
+  chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+
+/**
+ * Runs the tests of one file in order, each in a fresh tab that must log no error.
+ * A test gets {page, open, allow}: allow(regexp) names an error that it means to cause.
+ */
+export async function browserTests(tests) {
+  browser = await launch();
+  for (const [name, body] of Object.entries(tests)) await test(name, () => inTab(body));
+  await browser.close();
+}
+
+async function inTab(body) {
+  const context = await browser.newContext({
+    viewport: { width: 1400, height: 900 },
+    timezoneId: "Asia/Kolkata",
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  context.setDefaultTimeout(TIMEOUT_MS);
+  const page = await context.newPage();
+  const errors = [];
+  const allowed = [];
+  page.on("pageerror", (error) => errors.push(error.stack));
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  try {
+    await body({
+      page,
+      open: (query = "", base = server) => page.goto(`${base}/${query}`),
+      allow: (pattern) => allowed.push(pattern),
+    });
+    assert.deepEqual(
+      errors.filter((text) => !allowed.some((pattern) => pattern.test(text))),
+      [],
+    );
+  } finally {
+    await context.close();
+  }
+}
+
+/** Waits until `read` gives `expected`, or a text that the regular expression matches. */
+export async function eventually(read, expected) {
+  for (const deadline = Date.now() + TIMEOUT_MS; ; await sleep(50)) {
+    try {
+      const actual = await read();
+      if (expected instanceof RegExp) return assert.match(actual, expected);
+      return assert.deepEqual(actual, expected);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export const texts = (page, selector) => page.locator(selector).allTextContents();
+export const expectTexts = (page, selector, expected) =>
+  eventually(() => texts(page, selector), expected);
+export const expectText = (page, selector, pattern) =>
+  eventually(async () => (await texts(page, selector)).join("\n"), pattern);
+export const queryOf = (page) => new URL(page.url()).searchParams;
+
+export async function assertAccessible(page) {
+  await eventually(() => page.locator("[aria-busy=true], .loading, .placeholder").count(), 0);
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
+  const serious = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${page.url()} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  assert.deepEqual(serious, []);
+}
+
+export async function api(path, { token, ...init } = {}) {
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  const response = await fetch(`${server}/api/v1/${path}`, { headers, ...init });
+  assert.ok(response.ok, `${path}: ${await response.clone().text()}`);
+  return response.json();
+}
+
+export const ingest = (cluster, events, token) =>
+  api(`ingest?cluster=${cluster}`, { method: "POST", body: JSON.stringify(events), token });
+
+export const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
+
+/** A core/v1 Event about a pod. */
+export function event(pod, { first = minutesAgo(1), last = first, ...fields } = {}) {
+  const { name = randomUUID(), namespace = "shop", ...rest } = fields;
+  return {
+    apiVersion: "v1",
+    kind: "Event",
+    metadata: { name, namespace, uid: name },
+    involvedObject: { kind: "Pod", namespace, name: pod },
+    type: "Warning",
+    reason: "BackOff",
+    message: `Back-off restarting ${pod}`,
+    count: 1,
+    firstTimestamp: first,
+    lastTimestamp: last,
+    ...rest,
+  };
+}
+
+/** Serves the server under /tools/tidemark only. `down` cuts it off; `rewrite` edits paths. */
+export async function withProxy(body) {
+  const prefix = "/tools/tidemark";
+  let isDown = false;
+  const listener = http.createServer((request, reply) => {
+    if (isDown) return request.socket.destroy();
+    if (!request.url.startsWith(`${prefix}/`)) return reply.writeHead(404).end();
+    const { method, headers } = request;
+    const path = proxy.rewrite(request.url.slice(prefix.length));
+    const upstream = http.request(server + path, { method, headers }, (answer) => {
+      reply.writeHead(answer.statusCode, answer.headers).flushHeaders();
+      answer.pipe(reply);
+    });
+    upstream.on("error", () => reply.destroy());
+    reply.on("close", () => upstream.destroy());
+    request.pipe(upstream);
+  });
+  await once(listener.listen(0, "127.0.0.1"), "listening");
+  const proxy = {
+    url: `http://127.0.0.1:${listener.address().port}${prefix}`,
+    rewrite: (path) => path,
+    down(value) {
+      isDown = value;
+      if (value) listener.closeAllConnections();
+    },
+  };
+  try {
+    await body(proxy);
+  } finally {
+    proxy.down(true);
+    listener.close();
+  }
+}
+
+/** Drops a file on the page, as from a file manager. */
+export const drop = (page, name, text) =>
+  page.evaluate(
+    (file) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([file.text], file.name));
+      document.body.dispatchEvent(
+        new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }),
+      );
+    },
+    { name, text },
+  );
+
+export async function downloaded(page, label) {
+  await page.getByRole("button", { name: "Export" }).click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: label }).click(),
+  ]);
+  await page.keyboard.press("Escape");
+  const chunks = [];
+  for await (const chunk of await download.createReadStream()) chunks.push(chunk);
+  return Buffer.concat(chunks).toString().trim().split(/\r?\n/);
+}

@@ -32,7 +32,7 @@ struct api_intake {
 };
 
 struct api_limits {
-    int64_t query_timeout; /* seconds */
+    int64_t query_timeout; /* milliseconds */
     int64_t max_streams;
 };
 

@@ -154,9 +154,9 @@ static void fail(struct call *call, struct error *err)
     if (!call->error_code) {
         if (err->kind == ERROR_DEADLINE)
             error_fill(err, ERROR_DEADLINE,
-                       "the query passed its deadline of %llds (--query-timeout); narrow it with "
+                       "the query passed its deadline of %gs (--query-timeout); narrow it with "
                        "since and until, or with cluster, namespace or name",
-                       atomic_load(&call->api->query_timeout));
+                       (double)atomic_load(&call->api->query_timeout) / 1000);
         reply->status = failures[err->kind].status;
         call->error_code = failures[err->kind].code;
     }
@@ -223,7 +223,7 @@ struct query call_query(const struct call *call)
                            .scope = call->identity.scope,
                            .limit = PAGE_LIMIT,
                            .deadline =
-                               monotonic_millis() + atomic_load(&call->api->query_timeout) * 1000 };
+                               monotonic_millis() + atomic_load(&call->api->query_timeout) };
 }
 
 int call_take_stream(struct call *call, struct error *err)
@@ -238,23 +238,37 @@ int call_take_stream(struct call *call, struct error *err)
         "the server has %lld streams and exports open, all that --max-streams allows", limit);
 }
 
-bool call_may_continue(struct call *call)
+enum standing { STANDING_SAME, STANDING_CHANGED, STANDING_LOST };
+
+static enum standing review_standing(struct call *call)
 {
     struct access *old = call->access;
     call->access = current_access(call->api);
     struct error err;
-    bool allowed = call->access == old || authorize(call, &err) == 0;
+    enum standing standing = call->access == old           ? STANDING_SAME
+                             : authorize(call, &err) == 0 ? STANDING_CHANGED
+                                                          : STANDING_LOST;
     access_release(old);
-    return allowed && !request_client_left(call->request);
+    return request_client_left(call->request) ? STANDING_LOST : standing;
 }
 
+bool call_may_continue(struct call *call)
+{
+    return review_standing(call) != STANDING_LOST;
+}
+
+/* Rules may change during the wait. What was read under the old ones is then read again. */
 bool call_follow(struct call *call, int64_t after, struct arena *arena, struct change_page *page)
 {
-    if (!call_may_continue(call))
-        return false;
-    struct query query = call_query(call);
-    query.limit = FOLLOW_LIMIT;
-    query.deadline = monotonic_millis() + 1000;
-    struct error err;
-    return store_follow(call->store, &query, after, arena, page, &err) == 0;
+    enum standing standing = STANDING_CHANGED;
+    while (standing == STANDING_CHANGED) {
+        struct query query = call_query(call);
+        query.limit = FOLLOW_LIMIT;
+        query.deadline = monotonic_millis() + 1000;
+        struct error err;
+        if (store_follow(call->store, &query, after, arena, page, &err) < 0)
+            return false;
+        standing = review_standing(call);
+    }
+    return standing == STANDING_SAME;
 }

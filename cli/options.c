@@ -50,11 +50,12 @@ static int parse_amount(const struct option_spec *spec, const char *text, int64_
                         struct error *err)
 {
     int64_t value = 0;
-    if (spec->type == OPTION_DURATION) {
+    if (spec->type == OPTION_DURATION || spec->type == OPTION_MILLIS) {
         if (!duration_parse(text, &value))
             return error_set(err, ERROR_INVALID, "\"%s\" is not a duration such as 90s, 6m or 30d",
                              text);
-        value = (value + 999) / 1000;
+        if (spec->type == OPTION_DURATION)
+            value = (value + 999) / 1000;
     } else if (spec->type == OPTION_SIZE) {
         if (!size_parse(text, &value))
             return error_set(err, ERROR_INVALID, "\"%s\" is not a size such as 512MiB or 10Gi",
@@ -88,6 +89,7 @@ static int set_option(struct options *options, const struct option_spec *spec, c
         return 0;
     case OPTION_NUMBER:
     case OPTION_DURATION:
+    case OPTION_MILLIS:
     case OPTION_SIZE:
         return parse_amount(spec, text, field, err);
     case OPTION_CHOICE:
@@ -341,6 +343,7 @@ bool options_agree(const struct options *a, const struct options *b, const struc
         return same_text(*(const char *const *)first, *(const char *const *)second);
     case OPTION_NUMBER:
     case OPTION_DURATION:
+    case OPTION_MILLIS:
     case OPTION_SIZE:
         return *(const int64_t *)first == *(const int64_t *)second;
     default:

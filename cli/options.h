@@ -66,7 +66,7 @@ struct options {
     const char *tls_cert;
     const char *tls_key;
     bool allow_anonymous;
-    int64_t query_timeout;
+    int64_t query_timeout; /* milliseconds */
     int64_t client_timeout;
     int64_t max_connections;
     int64_t max_streams;
@@ -103,8 +103,9 @@ enum option_type {
     OPTION_TEXT,     /* const char *, as are the next two */
     OPTION_PATH,     /* relative to the file that names it */
     OPTION_CHOICE,   /* one of the placeholder's words, which `|` separates */
-    OPTION_NUMBER,   /* int64_t, as are the next two */
+    OPTION_NUMBER,   /* int64_t, as are the next three */
     OPTION_DURATION, /* in seconds */
+    OPTION_MILLIS, /* a duration in milliseconds */
     OPTION_SIZE,     /* in bytes */
     OPTION_NAMES, /* struct string_list, as are the next two; commas separate them in a variable */
     OPTION_PATHS, /* commas or colons separate them in a variable */

@@ -1,4 +1,5 @@
 """A small HTTP client for loopback servers. It ignores proxies and never follows a redirect."""
+import copy
 import dataclasses
 import http.client
 import json
@@ -44,7 +45,9 @@ class Client:
         self.url, self.token, self.ca_file = url, token, ca_file
 
     def with_token(self, token):
-        return Client(self.url, token, self.ca_file)
+        other = copy.copy(self)
+        other.token = token
+        return other
 
     def send(self, method, path, body=None, headers=None, timeout=60, query=None):
         """Sends a request and returns its connection, with the reply unread."""

@@ -1,0 +1,132 @@
+"""Ingest, sync and DELETE, as routes."""
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from support import event, event_list, run, wait_until
+from support.unreachable import unreachable_kubeconfig
+
+SECRET = "hunter2swordfish"
+
+
+def test_ingest_answers_with_what_it_stored(serve):
+    server = serve()
+    body = event_list([event("a", count=5, first=1e9), {"kind": "Pod", "apiVersion": "v1"}])
+    assert server.post("/api/v1/ingest", body, cluster="a/b:c").items() \
+        >= {"read": 1, "new": 5, "skipped": 1}.items()
+    again = server.post("/api/v1/ingest", gzip.compress(json.dumps(body).encode()), cluster="a/b:c")
+    assert (again["read"], again["new"], server.total(cluster="a/b:c")) == (1, 0, 5)
+
+
+@pytest.mark.parametrize("query, code", [("cluster=a", "invalid_body"),
+                                         ("clutser=a", "invalid_parameter")])
+def test_a_client_that_is_still_sending_gets_its_refusal(serve, query, code):
+    reply = serve().request("POST", f"/api/v1/ingest?{query}", b'{"items": [}' + b" " * 20_000_000)
+    assert (reply.status, reply.json()["error"]["code"]) == (400, code)
+
+
+def test_sync_waits_for_the_cluster(serve, cluster, namespace):
+    server = serve("--namespace", namespace, kubeconfig=cluster.kubeconfig)
+    made = cluster.create(event(namespace=namespace, count=7))
+    assert server.sync("plain") == {"cluster": "plain", "synced": True}
+    assert server.total() == 7
+    version = cluster.patch(made, count=9)["metadata"]["resourceVersion"]
+    server.sync("plain", resource_version=version)
+    assert server.total() == 9
+    for query in ({"resource_version": "x"}, {"timeout": "soon"}, {"timeout": "1h"}):
+        reply = server.request("POST", "/api/v1/sync", cluster="plain", **query)
+        assert reply.status == 400 and next(iter(query)) in reply.json()["error"]["message"]
+
+
+def test_sync_with_a_dead_cluster_times_out(serve, tmp_path):
+    server = serve(kubeconfig=unreachable_kubeconfig(tmp_path, "dead"))
+    reply = server.request("POST", "/api/v1/sync", cluster="dead", timeout="300ms")
+    assert (reply.status, reply.json()["error"]["code"]) == (504, "timeout")
+    assert run("query", "--server", server.url, "--sync", "--sync-timeout", "1s", status=1).stderr \
+        .startswith("tidemark: cannot sync dead")
+    assert "gap" in run("query", "--server", server.url, "--fail-on-match", status=1).stderr
+
+
+@pytest.mark.parametrize("query", ["", "dry_run=true", "q=", "q=+", "label=", "limit=1", "q=%22%22",
+                                   "cluster=a&dry_run=perhaps", "clutser=a"])
+def test_delete_needs_a_sound_filter(serve, query):
+    server = serve()
+    server.ingest("a", event())
+    assert server.request("DELETE", f"/api/v1/series?{query}").status == 400
+    assert server.total() == 1
+
+
+def test_delete_erases_and_a_replay_does_not_restore(serve):
+    server = serve()
+    events = [event(object_name="leaky", message=f"password {SECRET}", count=2), event()]
+    server.ingest("a", *events)
+    expected = {"series": 1, "events": 1, "count": 2, "clusters": 0}
+    assert server.delete(f"/api/v1/series?q={SECRET}&dry_run") == expected | {"dry_run": True}
+    assert server.total() == 3 and "deleted" not in server.log
+    assert server.delete("/api/v1/series", q=SECRET) == expected | {"dry_run": False}
+    assert server.ingest("a", *events)["new"] == 0
+    for route in ("series", "events", "groups"):
+        reply = server.request("GET", f"/api/v1/{route}")
+        assert len(reply.json()["items"]) == 1 and SECRET not in reply.text
+    assert 'deleted 1 series' in server.log and '"anonymous"' in server.log
+    assert SECRET not in server.log
+
+
+def test_deleted_text_is_not_replayed_by_the_stream(serve):
+    server = serve()
+    position = server.get("/api/v1/series")["position"]
+    server.ingest("a", event(object_name="leaky", message=SECRET))
+    server.delete("/api/v1/series", name="leaky")
+    with server.stream(after=position) as stream:
+        server.ingest("a", event(object_name="later"))
+        told = stream.until(lambda message: message.event == "reset"
+                            or message.data["object"]["name"] == "later")
+    assert SECRET not in repr(told)
+
+
+@pytest.mark.sqlite_only
+def test_deleted_text_is_in_no_byte_of_the_files(serve, database):
+    def files_hold_it():
+        return any(SECRET[3:].encode() in path.read_bytes()
+                   for path in Path(database).parent.iterdir())
+
+    server = serve()
+    server.ingest("a", *(event(object_name=f"pod-{i}", message=f"m{i}") for i in range(300)),
+                  event(object_name="leaky", message=f"password {SECRET}"))
+    assert files_hold_it()
+    server.delete("/api/v1/series", name="leaky")
+    assert not files_hold_it()
+
+
+def test_deleting_a_cluster_forgets_it_unless_it_is_watched(serve, cluster, namespace):
+    server = serve("--namespace", namespace, kubeconfig=cluster.kubeconfig)
+    server.ingest("old", event())
+    cluster.create(event(namespace=namespace))
+    wait_until(lambda: server.total() == 2)
+    assert server.delete("/api/v1/series", cluster="*")["clusters"] == 1
+    server.sync("plain")
+    assert (list(server.clusters()), server.total()) == (["plain"], 0)
+    assert 'cluster="old",namespace' not in server.metrics().text
+
+
+@pytest.mark.sqlite_only
+def test_a_backup_beside_a_running_server_restores(serve, database, tmp_path):
+    server = serve()
+    server.ingest("a", *(event(object_name=f"pod-{i}", count=i + 1) for i in range(50)))
+    copy = tmp_path / "copy.db"
+    run("backup", "--db", database, copy)
+    assert copy.stat().st_mode & 0o077 == Path(database).stat().st_mode & 0o077 == 0
+    before = server.series()
+    server.ingest("a", event(object_name="later"))
+    content = copy.read_bytes()
+    assert "exists" in run("backup", "--db", database, copy, status=None).stderr
+    assert copy.read_bytes() == content
+    assert serve(database=copy).series() == before
+
+
+def test_a_backup_of_nothing_fails(tmp_path):
+    done = run("backup", "--db", tmp_path / "absent.db", tmp_path / "copy.db", status=None)
+    assert done.returncode != 0 and "absent.db" in done.stderr and not list(tmp_path.iterdir())
+    assert "FILE" in run("backup", status=2).stderr

@@ -1,0 +1,115 @@
+"""Files that change under a running server."""
+import signal
+import ssl
+
+import pytest
+
+from support import Client, event, run, wait_until
+from support.access import replace_file, secret_of, write_access
+from support.programs import make_certificate
+
+
+def status_for(server, token):
+    return server.with_token(token).request("GET", "/api/v1/series").status
+
+
+def states(server):
+    return {name: item["state"] for name, item in server.clusters().items()}
+
+
+def test_clusters_are_added_and_retired_as_files_come_and_go(serve, cluster, namespace, tmp_path):
+    folder = tmp_path / "kubeconfigs"
+    folder.mkdir()
+    cluster.write_kubeconfig(folder / "first", "first")
+    server = serve("--namespace", namespace, kubeconfig=folder)
+    cluster.create(event(namespace=namespace))
+    server.sync("first")
+
+    cluster.write_kubeconfig(folder / "second", "second", server="https://127.0.0.1:1")
+    wait_until(lambda: states(server) == {"first": "watching", "second": "failing"})
+    replace_file(folder / "second", "clusters: [")
+    wait_until(lambda: "keeping the last good configuration" in server.log)
+    assert states(server) == {"first": "watching", "second": "failing"}
+    (folder / "second").unlink()
+    wait_until(lambda: states(server) == {"first": "watching", "second": "retired"})
+    assert server.get("/api/v1/series", cluster="first")["gaps"] == []
+    assert [labels["cluster"] for labels, _ in server.metrics().select("tidemark_cluster_up")] \
+        == ["first"]
+
+
+def test_settings_change_and_a_broken_file_changes_nothing(serve, tmp_path):
+    config = replace_file(tmp_path / "config.yaml", "no_watch: true\n")
+    server = serve("--config", config)
+
+    def reloaded(soundly):
+        return server.metrics().value("tidemark_config_last_reload_successful") == soundly
+
+    replace_file(config, "no_watch: true\ndrop: reason=Noise\nmax_connections: 5\n")
+    wait_until(lambda: "reloaded" in server.log)
+    assert "max-connections takes effect after a restart" in server.log
+    for broken in ("no_watch: true\ndorp: x\n", "no_watch: true\nttl: 1h\nredact: '('\n"):
+        replace_file(config, broken)
+        wait_until(lambda: reloaded(False))
+        assert server.ingest("a", event(reason="Noise"))["new"] == 0
+        replace_file(config, "no_watch: true\ndrop: reason=Noise\n")
+        wait_until(lambda: reloaded(True))
+    assert 'config.yaml:2: unknown key "dorp"' in server.log
+
+
+def test_sighup_reloads(serve):
+    server = serve()
+    server.send_signal(signal.SIGHUP)
+    wait_until(lambda: "reloaded" in server.log)
+
+
+def test_a_rotated_token_ends_its_streams_even_while_the_file_is_broken(serve, tmp_path):
+    config = write_access(tmp_path, {"a": {}, "b": {"role": "admin"}})
+    server = serve("--config", config, token=secret_of("b"))
+    replace_file(config, "access: [")
+    wait_until(lambda: "reload failed" in server.log)
+    with server.with_token(secret_of("a")).stream() as revoked, server.stream() as kept:
+        replace_file(tmp_path / "a.token", "fresh")
+        assert revoked.next() is None
+        assert (status_for(server, "fresh"), status_for(server, secret_of("a"))) == (200, 401)
+        server.ingest("a", event())
+        assert kept.next().event == "started"
+
+
+def test_a_missing_token_file_keeps_the_rules_until_it_is_back(serve, tmp_path):
+    server = serve("--config", write_access(tmp_path, {"a": {}, "b": {}}))
+    (tmp_path / "b.token").unlink()
+    wait_until(lambda: "b.token" in server.log)
+    assert status_for(server, secret_of("b")) == 200
+    write_access(tmp_path, {"b": {}})
+    wait_until(lambda: status_for(server, secret_of("a")) == 401)
+
+
+def test_a_narrowed_scope_binds_an_open_stream(serve, tmp_path):
+    server = serve("--config", write_access(tmp_path, {"a": {}, "b": {"role": "admin"}}),
+                   token=secret_of("b"))
+    reader = server.with_token(secret_of("a"))
+    with reader.stream() as stream:
+        write_access(tmp_path, {"a": {"namespaces": ["shop"]}, "b": {"role": "admin"}})
+        wait_until(lambda: reader.get("/api/v1/whoami")["namespaces"])
+        server.ingest("a", event(namespace="bank"))
+        server.ingest("a", event(namespace="shop"))
+        assert stream.next().data["namespace"] == "shop"
+
+
+def test_a_renewed_certificate_is_served_and_streams_go_on(serve, tmp_path):
+    certificate, key = make_certificate(tmp_path)
+    old = replace_file(tmp_path / "old.crt", certificate.read_text())
+    server = serve("--tls-cert", certificate, "--tls-key", key, ca_file=old)
+    new, new_key = make_certificate(tmp_path, "renewed")
+    with server.stream() as stream:
+        replace_file(certificate, new.read_text())
+        wait_until(lambda: "is not the key" in server.log)
+        assert server.series() == []
+        replace_file(key, new_key.read_text())
+        wait_until(lambda: "reloaded" in server.log)
+        Client(server.url, ca_file=new).post("/api/v1/ingest", [event()], cluster="a")
+        assert stream.next().event == "started"
+    with pytest.raises(ssl.SSLCertVerificationError):
+        server.series()
+    assert "BackOff" in run("query", "--server", server.url, "--ca-file", new).stdout
+    assert "certificate" in run("query", "--server", server.url, "--ca-file", old, status=1).stderr

@@ -245,7 +245,7 @@ static enum standing review_standing(struct call *call)
     struct access *old = call->access;
     call->access = current_access(call->api);
     struct error err;
-    enum standing standing = call->access == old           ? STANDING_SAME
+    enum standing standing = call->access == old          ? STANDING_SAME
                              : authorize(call, &err) == 0 ? STANDING_CHANGED
                                                           : STANDING_LOST;
     access_release(old);

@@ -105,7 +105,7 @@ enum option_type {
     OPTION_CHOICE,   /* one of the placeholder's words, which `|` separates */
     OPTION_NUMBER,   /* int64_t, as are the next three */
     OPTION_DURATION, /* in seconds */
-    OPTION_MILLIS, /* a duration in milliseconds */
+    OPTION_MILLIS,   /* a duration in milliseconds */
     OPTION_SIZE,     /* in bytes */
     OPTION_NAMES, /* struct string_list, as are the next two; commas separate them in a variable */
     OPTION_PATHS, /* commas or colons separate them in a variable */

@@ -52,10 +52,12 @@ def client(server, name):
 
 
 def counts(who, headers=None):
-    return sorted(item["count"] for item in who.call("GET", "/api/v1/series", None, headers)["items"])
+    page = who.call("GET", "/api/v1/series", None, headers)
+    return sorted(item["count"] for item in page["items"])
 
 
-@pytest.mark.parametrize("token", [None, "wrong", secret_of("admin")[:-1], secret_of("admin") + "x"])
+@pytest.mark.parametrize("token", [None, "wrong", secret_of("admin")[:-1],
+                                   secret_of("admin") + "x"])
 def test_every_route_but_the_probes_and_the_page_needs_an_identity(server, token):
     for route in routes():
         reply = server.with_token(token).request(route.method, route.url())
@@ -128,8 +130,9 @@ def test_streams_and_writes_keep_to_the_scope(serve, tmp_path):
         >= {"series": 1, "count": 3, "clusters": 0}.items()
     for name, namespace, status in [("edge-1", "shop", 200), ("prod", "shop", 403),
                                     ("edge-1", "bank", 403)]:
-        assert client(server, "pusher").request("POST", "/api/v1/ingest", [event(namespace=namespace)],
-                                                cluster=name).status == status
+        reply = client(server, "pusher").request("POST", "/api/v1/ingest",
+                                                 [event(namespace=namespace)], cluster=name)
+        assert reply.status == status
     assert counts(server) == [1] + [7000] * 4
     assert 'deleted 1 series, 1 Events and 0 clusters for "team-admin"' in server.log
     assert 'refused POST /api/v1/ingest for "pusher"' in server.log
@@ -153,11 +156,13 @@ def test_a_proxy_s_user_gets_only_what_each_group_grants(server):
     assert delete("vault,shop-admin").json()["count"] == 3
     assert delete("sre", Origin="https://elsewhere.example").status == 403
     assert delete("sre", **{"Sec-Fetch-Site": "same-site"}).status == 403
-    assert delete("sre", Origin="https://t.example", **{"X-Forwarded-Host": "t.example"}).status == 200
+    assert delete("sre", Origin="https://t.example",
+                  **{"X-Forwarded-Host": "t.example"}).status == 200
 
 
 def test_proxy_headers_count_only_from_the_proxy(server):
-    with socket.create_connection(("127.0.0.1", server.port), source_address=("127.0.0.2", 0)) as peer:
+    with socket.create_connection(("127.0.0.1", server.port),
+                                  source_address=("127.0.0.2", 0)) as peer:
         peer.sendall(b"GET /api/v1/series HTTP/1.0\r\nX-Forwarded-User: ann\r\n"
                      b"X-Forwarded-Groups: sre\r\nX-Forwarded-For: 127.0.0.1\r\n\r\n")
         assert b" 401 " in peer.makefile("rb").readline()

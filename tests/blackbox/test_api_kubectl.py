@@ -28,14 +28,16 @@ class Kubectl:
         return done.stderr if status else done.stdout
 
     def names(self, arguments):
-        return [item["metadata"]["name"] for item in json.loads(self(f"{arguments} -o json"))["items"]]
+        items = json.loads(self(f"{arguments} -o json"))["items"]
+        return [item["metadata"]["name"] for item in items]
 
     @contextlib.contextmanager
     def following(self, arguments):
         """Gives a function that returns the lines so far."""
         path = self.home / "followed"
-        with open(path, "w") as out, subprocess.Popen([*self.command, *arguments.split()],
-                                                      env=environment(self.home), stdout=out) as child:
+        with open(path, "w") as out, subprocess.Popen(
+                [*self.command, *arguments.split()], env=environment(self.home),
+                stdout=out) as child:
             try:
                 yield lambda: path.read_text().splitlines()
             finally:
@@ -47,7 +49,8 @@ def server(module_serve):
     server, now = module_serve(), time.time()
     widget = event("w.1", namespace="shop", kind="Policy", object_name="w", first=now - 7200)
     widget["involvedObject"]["apiVersion"] = "example.com/v1beta1"
-    node = event("node-1.1", kind="Node", object_name="node-1", reason="Rebooted", first=now - 90000)
+    node = event("node-1.1", kind="Node", object_name="node-1", reason="Rebooted",
+                 first=now - 90000)
     del node["involvedObject"]["apiVersion"]
     server.ingest("prod", widget, node,
                   event("cart.1", namespace="shop", object_name="cart", count=7, first=now - 7000,
@@ -113,7 +116,8 @@ def test_many_pages_of_a_cluster_with_slashes_in_its_name(server, tmp_path):
     kubectl = Kubectl(server, tmp_path, ARN)
     oldest_first = [f"e{i}" for i in reversed(range(BULK))]
     assert kubectl.names("get events") == kubectl.names("get events --chunk-size 0") == oldest_first
-    assert len(kubectl("get events").splitlines()) == len(kubectl("events").splitlines()) == 1 + BULK
+    assert len(kubectl("get events").splitlines()) == len(kubectl("events").splitlines()) \
+        == 1 + BULK
     assert kubectl.names("get events --chunk-size 50 --field-selector metadata.name=e3") == ["e3"]
 
 
@@ -138,12 +142,14 @@ def test_a_watch_shows_each_change_once(serve, tmp_path, command):
         wait_until(lambda: len(lines()) == 3 and server.metrics().value("tidemark_http_streams"))
         server.ingest("prod", event(namespace="elsewhere"))
         server.ingest("other", event())
-        server.ingest("prod", event("a", message="third", first=before - 5, last=before + 9, count=2))
+        server.ingest("prod", event("a", message="third", first=before - 5,
+                                    last=before + 9, count=2))
         server.ingest("prod", event("c", message="fourth", first=before - 9))
         server.ingest("prod", event("d", message="fifth", object_name="another"))
         wait_until(lambda: "fifth" in lines()[-1])
         words = ["first", "second", "third", "fourth", "fifth"]
-        assert sorted(word for line in lines()[1:] for word in words if word in line) == sorted(words)
+        assert sorted(word for line in lines()[1:] for word in words if word in line) \
+            == sorted(words)
 
 
 def test_a_token_works_over_https_and_keeps_to_its_scope(serve, tmp_path):

@@ -29,7 +29,8 @@ def test_connections_past_the_limit_are_told_so_but_probes_pass(serve):
     with contextlib.ExitStack() as stack:
         def fill():
             stack.enter_context(connect(server))
-            return refusal(server.request("GET", "/api/v1/series/0")) == (503, "too_many_connections")
+            reply = server.request("GET", "/api/v1/series/0")
+            return refusal(reply) == (503, "too_many_connections")
 
         wait_until(fill)
         assert server.request("GET", "/readyz").status == 200
@@ -50,7 +51,8 @@ def test_long_requests_are_refused(serve):
     server = serve()
     assert server.series(cluster=[f"production-{i:04}" for i in range(500)]) == []
     assert server.request("GET", "/metrics", headers={"Cookie": "a=" + "b" * 12000}).status == 200
-    assert refusal(server.request("GET", "/api/v1/series", q=["x" * 2000] * 9)) == (414, "too_large")
+    assert refusal(server.request("GET", "/api/v1/series", q=["x" * 2000] * 9)) \
+        == (414, "too_large")
     assert refusal(server.request("GET", "/", headers={"X": "x" * 17000})) == (431, "too_large")
 
 
@@ -85,13 +87,15 @@ def test_readers_that_stall_are_cut_off_and_hold_up_nobody(serve):
     server = serve("--client-timeout", "2s")
 
     def push(round):
-        return server.ingest("a", *(event(object_name=f"pod-{round}-{i}", message="word " * 4000)
+        """More than the sockets' buffers hold, since each of these bytes is six in JSON."""
+        return server.ingest("a", *(event(object_name=f"pod-{round}-{i}", message="\x01" * 4000)
                                     for i in range(400)))["new"]
 
     assert push(0) == 400
     with contextlib.ExitStack() as stack:
         for path in (b"stream", b"events?format=jsonl"):
-            peer = stack.enter_context(connect(server, b"GET /api/v1/%s HTTP/1.0\r\n\r\n" % path, 4096))
+            request = b"GET /api/v1/%s HTTP/1.0\r\n\r\n" % path
+            peer = stack.enter_context(connect(server, request, buffer_size=4096))
             assert b" 200 " in peer.recv(16)
         assert push(1) == 400
         assert server.delete("/api/v1/series", name="pod-0-0")["series"] == 1

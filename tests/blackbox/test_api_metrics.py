@@ -87,8 +87,8 @@ def test_prometheus_sees_a_single_warning_of_a_new_kind(serve, tmp_path):
     address = f"127.0.0.1:{free_port()}"
 
     def query(expression):
-        result = Client(f"http://{address}").get("/api/v1/query", query=expression)["data"]["result"]
-        return bool(result)
+        result = Client(f"http://{address}").get("/api/v1/query", query=expression)
+        return result["data"]["result"]
 
     with subprocess.Popen([find_program("prometheus"), "--config.file=prometheus.yml",
                            "--storage.tsdb.path=data", f"--web.listen-address={address}"],

@@ -26,7 +26,8 @@ def test_a_flag_beats_a_variable_which_beats_the_file(serve, tmp_path, flags, va
 
 
 @pytest.mark.parametrize("flags, variable, kept", [
-    ([], None, "CD"), ([], "reason=C\nreason=D", "AB"), (["--drop", "reason=A"], "reason=C", "BCD")])
+    ([], None, "CD"), ([], "reason=C\nreason=D", "AB"),
+    (["--drop", "reason=A"], "reason=C", "BCD")])
 def test_a_list_is_replaced_whole(serve, tmp_path, flags, variable, kept):
     config = tmp_path / "config.yaml"
     config.write_text("no-watch: true\ndrop: [reason=A, reason=B]\n")
@@ -37,7 +38,8 @@ def test_a_list_is_replaced_whole(serve, tmp_path, flags, variable, kept):
 
 @pytest.mark.parametrize("content", [
     b"\xef\xbb\xbfno_watch: true\r\nttl: 3d\r\n", "no_watch: true\nttl: 3d\n".encode("utf-16"),
-    b'{"no_watch": true, "ttl": "72h", "resync": 0}', b"---\nno_watch: on\nttl: '3d' # kept\ndrop:\n"])
+    b'{"no_watch": true, "ttl": "72h", "resync": 0}',
+    b"---\nno_watch: on\nttl: '3d' # kept\ndrop:\n"])
 def test_the_file_may_come_from_any_editor(serve, tmp_path, content):
     (tmp_path / "config").write_bytes(content)
     assert ttl_in_days(serve("--config", tmp_path / "config")) == 3
@@ -52,7 +54,8 @@ def test_the_file_may_come_from_any_editor(serve, tmp_path, content):
     ("serve --db=", "--db"), ("serve --listen 9410", "--listen"),
     ("serve --listen 127.0.0.1:70000", "--listen"), ("serve --config absent.yaml", "absent.yaml"),
     ("serve --no-watch --tls-cert x", "--tls-key"), ("serve --no-watch --redact (", "("),
-    ("serve --no-watch --drop colour=red", "colour"), ("serve --external-url here", "--external-url"),
+    ("serve --no-watch --drop colour=red", "colour"),
+    ("serve --external-url here", "--external-url"),
     ("serve --metrics-max-label-sets -1", "--metrics-max-label-sets"), ("serve", "--no-watch"),
     ("query --server ftp://x", "--server"), ("query --token-file absent", "absent"),
     ("query Warning", "KEY=VALUE"), ("query --new", "--by"), ("tail -o csv", "csv"),
@@ -64,7 +67,8 @@ def test_wrong_usage_is_named_and_leaves_nothing_behind(tmp_path, words, complai
 
 
 @pytest.mark.parametrize("content, complaint", [
-    ("ttl: 1d\nfinish_afer: 1s", 'config.yaml:2: unknown key "finish_afer"; did you mean finish_after'),
+    ("ttl: 1d\nfinish_afer: 1s",
+     'config.yaml:2: unknown key "finish_afer"; did you mean finish_after'),
     ("ttl: [1d]", "ttl: expected DURATION"), ("ttl: soon", "config.yaml:1: ttl"),
     ("ttl: 1d\nttl: 2d", "ttl"), ("ttl: [", "config.yaml:"), ("- a", "expected settings"),
     ("clusters: [{nmae: a}]", 'clusters[0]: unknown key "nmae"'), ("config: x", "config"),
@@ -80,7 +84,8 @@ def test_a_wrong_variable_is_named():
 
 
 def test_a_taken_port_fails(serve, tmp_path):
-    done = run("serve", "--no-watch", "--listen", f"127.0.0.1:{serve().port}", cwd=tmp_path, status=1)
+    done = run("serve", "--no-watch", "--listen", f"127.0.0.1:{serve().port}",
+               cwd=tmp_path, status=1)
     assert "cannot listen" in done.stderr and not list(tmp_path.iterdir())
 
 
@@ -96,7 +101,8 @@ def flags():
     """The flags of each command, from --help."""
     commands = re.findall(r"^  (\w+) ", run("--help").stdout, re.MULTILINE)
     assert {"serve", "query", "tail", "backup"} <= set(commands)
-    return {name: set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(name, "--help").stdout, re.MULTILINE))
+    return {name: set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(name, "--help").stdout,
+                                 re.MULTILINE))
             for name in commands}
 
 
@@ -131,8 +137,8 @@ def test_fish_completes_and_zsh_loads(flags, tmp_path):
         (tmp_path / shell).write_text(run("completion", shell).stdout)
 
     def output(shell, script):
-        return subprocess.run([find_program(shell), "-c", script], cwd=tmp_path, check=True, text=True,
-                              capture_output=True, env={"HOME": str(tmp_path)}).stdout
+        return subprocess.run([find_program(shell), "-c", script], cwd=tmp_path, check=True,
+                              text=True, capture_output=True, env={"HOME": str(tmp_path)}).stdout
 
     offered = output("fish", "source fish; complete -C 'tidemark query --'")
     assert {line.split()[0] for line in offered.splitlines()} == flags["query"]

@@ -72,7 +72,8 @@ def test_every_format_holds_every_page(server):
     items = server.series(cluster="bulk")
     assert json.loads(query(server, "cluster=bulk", "-o", "json").stdout) \
         == {"items": items, "next": None, "gaps": []}
-    assert list(map(json.loads, query(server, "cluster=bulk", "-ojsonl").stdout.splitlines())) == items
+    lines = query(server, "cluster=bulk", "-ojsonl").stdout.splitlines()
+    assert [json.loads(line) for line in lines] == items
     rows = csv.DictReader(query(server, "cluster=bulk", "--output=csv").stdout.splitlines())
     assert [row["id"] for row in rows] == [item["id"] for item in items]
     assert len(query(server, "cluster=bulk", "-o", "wide").stdout.splitlines()) == 1501
@@ -80,7 +81,8 @@ def test_every_format_holds_every_page(server):
     assert json.loads(query(server, "name=none", "-o", "json").stdout)["items"] == []
 
 
-@pytest.mark.parametrize("words", [['q="50% of"'], ["q=a%2Bb&cluster=test"], ["name=日本*", "since=3h"]])
+@pytest.mark.parametrize("words", [['q="50% of"'], ["q=a%2Bb&cluster=test"],
+                                   ["name=日本*", "since=3h"]])
 def test_filters_need_no_url_encoding(server, words):
     assert len(query(server, *words).stdout.splitlines()) == 2
 

@@ -111,7 +111,7 @@ def test_the_manual_and_the_man_page_have_every_flag(flags):
     checked = subprocess.run([find_program("mandoc"), "-Tlint", "-Werror"], input=page, text=True,
                              capture_output=True)
     assert (checked.returncode, checked.stdout) == (0, "")
-    manual = (ROOT / "docs/configuration.md").read_text() + (ROOT / "docs/commands.md").read_text()
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     for flag in set().union(*flags.values()):
         assert flag.replace("-", "\\-") + "\\fR" in page
         assert re.search(f"`(-\\w, )?{flag}[ `]", manual), flag

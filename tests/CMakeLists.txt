@@ -17,3 +17,5 @@ foreach(source ${programs})
   target_link_libraries(${name} PRIVATE ${libraries})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
+
+add_subdirectory(fuzz)

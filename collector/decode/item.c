@@ -168,7 +168,8 @@ static bool parse_number(const struct token *token, int64_t *value)
     double real = strtod(text, &end);
     /* In "1.000" the point may as well group thousands. */
     const char *point = strchr(text, '.');
-    if (*end || real != floor(real) || (point && strlen(point) == 4 && !strpbrk(point, "eE")))
+    if (*end || !isfinite(real) || real != floor(real) ||
+        (point && strlen(point) == 4 && !strpbrk(point, "eE")))
         return false;
     *value = (int64_t)fmax(fmin(real, 9e18), -9e18);
     return true;

@@ -1,0 +1,16 @@
+# Each fuzz_NAME.c is a libFuzzer target. Other builds run it on seeds/NAME as an ordinary test.
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+add_library(fuzz_replay OBJECT replay.c)
+
+foreach(source ${targets})
+  get_filename_component(target ${source} NAME_WE)
+  string(REPLACE fuzz_ "" name ${target})
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE tidemark_collector)
+  if(TIDEMARK_SANITIZE MATCHES fuzzer)
+    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(${target} PRIVATE fuzz_replay)
+    add_test(NAME ${target} COMMAND ${target} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+  endif()
+endforeach()

@@ -1,0 +1,42 @@
+/* The first line is a filter, and the rest a message to match it against and to make a pattern of.
+ */
+#include "core/filter.h"
+#include "core/pattern.h"
+#include "core/selector.h"
+#include "core/text.h"
+#include "core/workload.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = { 0 };
+    struct buffer clean = { 0 }, pattern = { 0 };
+    char *query = arena_copy(&arena, data, size), *end = strchrnul(query, '\n');
+    utf8_add_clean(&clean, end + (*end != '\0'), strlen(end + (*end != '\0')));
+    *end = '\0';
+    struct report report;
+    report_init(&report);
+    report.message = report.object.name = buffer_text(&clean);
+    report.object.kind = "Pod";
+    report_seal(&report, &arena);
+    workload_infer(&report.object, "node-1", &arena);
+    report.object.name = "cart-7d9c8b6f5d-x2x4z";
+    pattern_make(&pattern, &report);
+    REQUIRE(pattern.length <= PATTERN_LIMIT &&
+            utf8_is_clean(buffer_text(&pattern), pattern.length));
+
+    struct filter filter = { 0 };
+    struct error err;
+    if (filter_parse(&filter, query, 1800000000, &err) == 0) {
+        selector_match(&filter, "team=payments\ntier=3\n");
+        if (filter_check_for_reports(&filter, &err) == 0)
+            REQUIRE(filter_match_report(&filter, "prod", &report) || filter.term_count > 0);
+    } else {
+        REQUIRE(err.kind == ERROR_INVALID && *err.message);
+    }
+    filter_free(&filter);
+    buffer_free(&clean);
+    buffer_free(&pattern);
+    arena_free(&arena);
+    return 0;
+}

@@ -1,0 +1,60 @@
+/* YAML as people write it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/document.h"
+#include "tests/unit/unit.h"
+
+static void assert_json(json_t *value, const char *expected)
+{
+    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
+    assert_string_equal(text, expected);
+    free(text);
+}
+
+static void scalars_stay_as_spelled_and_merges_resolve(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "base: &b {on: 007, n: 1}\n\nown:\n  <<: *b\n  n: 2\n  q: '3'\n  e:\n";
+    struct document document;
+    struct error err;
+    assert_int_equal(document_parse(&document, "f", text, strlen(text), &err), 0);
+    json_t *own = json_object_get(document.root, "own");
+    assert_json(own, "{\"e\":null,\"n\":\"2\",\"on\":\"007\",\"q\":\"3\"}");
+    assert_int_equal(document_line(&document, own), 3);
+    json_t *typed = document_typed(&document, own);
+    assert_json(typed, "{\"e\":null,\"n\":2,\"on\":\"007\",\"q\":\"3\"}");
+    json_decref(typed);
+    document_free(&document);
+}
+
+static void errors_give_the_line_and_the_cause(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        { "a: 1\nb: 2\na: 3\n", "f:3: the key \"a\" is given twice" },
+        { "a:\n\tb: 1\n", "indent with spaces" },
+        { "a: 1\nb: caf\xE9 x\n", "f:2: invalid trailing UTF-8 octet; save the file as UTF-8" },
+        { "a: 1\n---\nb: 2\n", "f:3: a second document" },
+        { "a: *prod\n", "quote text that begins with *" },
+        { "a: {{ value }}\n", "a key must be text" },
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct document document;
+        struct error err;
+        assert_int_equal(document_parse(&document, "f", cases[i][0], strlen(cases[i][0]), &err),
+                         -1);
+        if (!strstr(err.message, cases[i][1]))
+            fail_msg("%s", err.message);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(scalars_stay_as_spelled_and_merges_resolve),
+        cmocka_unit_test(errors_give_the_line_and_the_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

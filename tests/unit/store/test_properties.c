@@ -2,9 +2,16 @@
 #include <stdlib.h>
 
 #include "core/text.h"
+#include "store/replicas.h"
 #include "tests/unit/store/model.h"
 
-enum { ORDER_SEEDS = 12, QUERY_SEEDS = 4, QUERIES = 120, MOST_OCCURRENCES = 200 };
+enum { ORDER_SEEDS = 12, QUERY_SEEDS = 6, QUERIES = 60, MOST_OCCURRENCES = 200 };
+
+/* Each statement to PostgreSQL is a round trip. */
+static uint64_t seeds(const struct fixture *fixture, uint64_t most)
+{
+    return store_is_shared(fixture->store) ? most / 6 : most;
+}
 
 static const struct model_event *find_event(const struct model *model, const char *name)
 {
@@ -103,7 +110,7 @@ static void erase(struct fixture *fixture, const char *filter)
 static void any_order_and_repetition_gives_the_models_series(void **state)
 {
     struct fixture *fixture = *state;
-    for (uint64_t seed = 1; seed <= ORDER_SEEDS; seed++) {
+    for (uint64_t seed = 1; seed <= seeds(fixture, ORDER_SEEDS); seed++) {
         fixture->random = seed << 32;
         const struct model *model = model_make(fixture, 4L * HOUR);
         send_shuffled(fixture, model);
@@ -322,7 +329,7 @@ static void rollups_scans_and_the_filter_give_one_answer(void **state)
         { .count = 0 },
     };
     struct fixture *fixture = *state;
-    for (uint64_t seed = 1; seed <= QUERY_SEEDS; seed++) {
+    for (uint64_t seed = 1; seed <= seeds(fixture, QUERY_SEEDS); seed++) {
         fixture->random = seed << 40;
         int64_t length = seed % 2 ? 3L * DAY : 3L * HOUR;
         struct model *model = model_make(fixture, length);

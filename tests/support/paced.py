@@ -1,0 +1,50 @@
+"""A fleet whose frames happen little by little, so that faults strike while Events are flowing."""
+import contextlib
+import threading
+
+from . import fake_api, fleetgen
+
+
+class _Handler(fake_api.Handler):
+    def answer(self, name, path, query):
+        if path != "/api/v1/events":
+            return self.refuse(403, "Forbidden")
+        server = self.server
+        if query.get("watch") not in ("1", "true"):
+            return self.reply({"kind": "EventList", "apiVersion": "v1", "items": [],
+                               "metadata": {"resourceVersion": str(server.happened + 1)}})
+        sent = int(query["resourceVersion"]) - 1  # Frame N has resourceVersion N + 1.
+        self.begin_chunks()
+        while not server.stopping.wait(server.beat):
+            if frames := server.frames[name][sent:server.happened]:
+                self.chunk(b"".join(frames))
+                sent += len(frames)
+
+
+class PacedFleet(fake_api.Server):
+    """Each cluster has `frames` frames, which stay in its watch history. None has happened yet."""
+
+    def __init__(self, folder, clusters, frames, beat=0.02, **options):
+        self.truth = fleetgen.generate(folder, frames * clusters, clusters, **options)
+        self.frames = {name: (folder / f"{name}.jsonl").read_bytes().splitlines(keepends=True)
+                       for name in self.truth}
+        self.happened, self.total, self.beat = 0, frames, beat
+        super().__init__(folder, self.truth, _Handler)
+
+    @contextlib.contextmanager
+    def flowing(self, per_beat=1):
+        """Frames happen during the block, and all that are left at its end."""
+        over = threading.Event()
+
+        def flow():
+            while not over.wait(self.beat):
+                self.happened = min(self.happened + per_beat, self.total)
+
+        thread = threading.Thread(target=flow)
+        thread.start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join()
+            self.happened = self.total

@@ -10,7 +10,7 @@ add_custom_command(
   OUTPUT packages.stamp
   COMMAND "${CMAKE_COMMAND}" -E copy ${manifests} .
   COMMAND "${NPM_PROGRAM}" ci --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund
-          --loglevel=error
+          --no-update-notifier --loglevel=error
   COMMAND "${CMAKE_COMMAND}" -E touch packages.stamp
   DEPENDS ${manifests}
   COMMENT "Installing the page's packages"

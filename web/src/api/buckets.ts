@@ -13,7 +13,7 @@ export interface Buckets extends Span {
   gaps: Gap[];
 }
 
-const DAY = 86400;
+export const DAY = 86400;
 // From 300 on these are multiples of 300, which the server answers from its rollups.
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200];
 

@@ -1,6 +1,12 @@
-import { roundStep } from "../api/buckets";
-import { clockTime, day, zoneOffset } from "../format";
+import { DAY, roundStep } from "../api/buckets";
+import { clockTime, day, wallTime, zoneOffset } from "../format";
 import type { Span } from "../state/range";
+
+/** Short enough not to run into the next: the day or the year is left out. */
+function dateLabel(time: number, step: number) {
+  const [month, date] = day(time).split(/,? /);
+  return `${month} ${step > 31 * DAY ? wallTime(time).slice(0, 4) : date}`;
+}
 
 /** At most `most` round times inside a span, in the chosen zone. */
 export function ticks({ from, to }: Span, most: number) {
@@ -9,7 +15,7 @@ export function ticks({ from, to }: Span, most: number) {
   for (let wall = Math.ceil((from + zoneOffset(from)) / step) * step; ; wall += step) {
     const time = wall - zoneOffset(wall - zoneOffset(wall));
     if (time > to) return found;
-    found.push({ time, label: wall % 86400 ? clockTime(time, step < 60) : day(time) });
+    found.push({ time, label: wall % DAY ? clockTime(time, step < 60) : dateLabel(time, step) });
   }
 }
 

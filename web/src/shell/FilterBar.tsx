@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import type { Params } from "../api/query";
-import { adding, keyOf, parseFilters } from "../state/filters";
+import { adding, emptyValue, keyOf, parseFilters } from "../state/filters";
 import { link, navigate, route } from "../state/route";
 import { Icon } from "../ui/Icon";
 import { ExportMenu } from "./Export";
@@ -17,7 +17,7 @@ function Chip({ filter, onEdit }: { filter: Params[number]; onEdit: () => void }
         <span class="muted">
           {name === "q" ? "text" : `${keyOf(name)} ${excludes ? "≠" : "="}`}
         </span>{" "}
-        {value || "(none)"}
+        {value || emptyValue(name)}
       </button>
       <a href={link({ filters: rest })} aria-label={`Remove ${name}=${value}`}>
         <Icon name="close" />

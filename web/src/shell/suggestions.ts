@@ -2,7 +2,7 @@ import { get } from "../api/client";
 import { type Params, params } from "../api/query";
 import type { Group, Page, SeriesPage } from "../api/types";
 import { number } from "../format";
-import { FILTER_KEYS, keyOf, parseFilters, parseTerm, without } from "../state/filters";
+import { emptyValue, FILTER_KEYS, keyOf, parseFilters, parseTerm, without } from "../state/filters";
 import { rangeOrDefault, rangeParams } from "../state/range";
 import { useResource } from "../state/resource";
 import { route, selectionKey } from "../state/route";
@@ -72,7 +72,7 @@ export function useSuggestions(text: string): Suggestion[] {
   const values = useValues(keyOf(name), typed);
   if (name) {
     return values.slice(0, VALUES_SHOWN).map(([value, count]) => ({
-      label: value || "(none)",
+      label: value || emptyValue(name),
       hint: count ? number(count) : "",
       filters: [[name, value]],
     }));

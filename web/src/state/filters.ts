@@ -22,6 +22,10 @@ export const FILTER_KEYS: Record<string, string> = {
 
 export const keyOf = (name: string) => name.replace(/!$/, "");
 
+/** How a key's empty value reads. */
+export const emptyValue = (name: string) =>
+  keyOf(name) === "namespace" ? "(cluster-scoped)" : "(none)";
+
 export const isFilter = (name: string) => Object.hasOwn(FILTER_KEYS, keyOf(name));
 
 export const only = (filters: Params, ...keys: string[]) =>

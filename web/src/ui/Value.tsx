@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Params } from "../api/query";
-import { adding, without } from "../state/filters";
+import { adding, emptyValue, without } from "../state/filters";
 import { Observable, useObservable } from "../state/observable";
 import { link, route } from "../state/route";
 import { CopyButton } from "./Copy";
@@ -34,7 +34,7 @@ export const Value = (props: ValueProps) => (
       opened.set(opened.value?.anchor === anchor ? null : { ...props, anchor })
     }
   >
-    {props.children ?? (props.value || <span class="muted">(none)</span>)}
+    {props.children ?? (props.value || <span class="muted">{emptyValue(props.name)}</span>)}
   </button>
 );
 
@@ -52,7 +52,7 @@ export function ValueMenu() {
   return (
     <Popover anchor={anchor} label={`Filter by ${name}`} onClose={() => opened.set(null)}>
       <p class="popover-title">
-        {name} <b>{value || "(none)"}</b>
+        {name} <b>{value || emptyValue(name)}</b>
       </p>
       <a class="action" href={link({ filters: included })}>
         <Icon name="plus" /> Include

@@ -80,7 +80,13 @@ function Rows({ cluster, gaps, activity }: { cluster: Cluster; gaps: Gap[]; acti
         <td class={`line state ${cluster.state}`}>
           <Icon name={STATES[cluster.state]} /> {cluster.state}
         </td>
-        <td>{cluster.last_contact ? <Ago at={cluster.last_contact} /> : "never"}</td>
+        <td>
+          {cluster.last_contact ? (
+            <Ago at={cluster.last_contact} />
+          ) : (
+            cluster.mode !== "import" && "never"
+          )}
+        </td>
         <td class="cluster-activity">
           <div class="track">
             <Sparkline counts={counts} />

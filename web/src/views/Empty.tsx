@@ -70,7 +70,7 @@ export function Empty({ what, filters, gaps = [] }: EmptyProps) {
       )}
       {elsewhere && (
         <p>
-          {elsewhere.view === route.value.view ? `There are ${what}` : "There are other Events"} in{" "}
+          {elsewhere.view === route.value.view ? `There are ${what}` : "There are other Events"}:{" "}
           {spanText(elsewhere.extent)}.
         </p>
       )}

@@ -139,7 +139,11 @@ function Facts({ series }: { series: Detail }) {
           <Value name="workload" value={workload.name}>
             {objectName(workload)}
           </Value>
-          {workload.inferred && <span class="muted">inferred from the name</span>}
+          {workload.inferred && (
+            <span class="muted" title="Guessed from the object's name">
+              inferred
+            </span>
+          )}
           <TimelineLink
             href={timelineLink(series, { namespace, workload: workload.name })}
             of="workload"

@@ -53,6 +53,26 @@ static void note_origin(struct document_reader *reader, json_t *value, int line,
     map_put(reader->origins, &address, sizeof address)->value = origin;
 }
 
+/* libyaml says what it expected, which is seldom what the writer got wrong. */
+static const char *likely_cause(const yaml_parser_t *parser)
+{
+    static const struct {
+        const char *sign, *cause;
+    } signs[] = {
+        { "```", "; remove the ``` lines of Markdown" },
+        { ":\xC2\xA0", "; a colon is followed by a no-break space, as in text from a web page" },
+        { "\n\xC2\xA0", "; a line is indented with no-break spaces, as in text from a web page" },
+        { "\n\t", "; indent with spaces, not tabs" },
+        { " // ", "; a comment begins with #, not //" },
+        { "\n// ", "; a comment begins with #, not //" },
+    };
+    size_t length = (size_t)(parser->buffer.last - parser->buffer.start);
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (memmem(parser->buffer.start, length, signs[i].sign, strlen(signs[i].sign)))
+            return signs[i].cause;
+    return "";
+}
+
 static int syntax_error(struct document_reader *reader, struct error *err)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -65,10 +85,8 @@ static int syntax_error(struct document_reader *reader, struct error *err)
         return error_set(err, ERROR_INVALID, "%s; save the file as UTF-8 text", problem);
     }
     reader->line = (int)parser->problem_mark.line + 1;
-    bool at_tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
     return error_set(err, ERROR_INVALID, "%s%s%s%s", problem, parser->context ? " " : "",
-                     parser->context ? parser->context : "",
-                     at_tab ? "; indent with spaces, not tabs" : "");
+                     parser->context ? parser->context : "", likely_cause(parser));
 }
 
 int document_reader_next(struct document_reader *reader, struct error *err)
@@ -291,6 +309,24 @@ static int read_only_document(struct document_reader *reader, json_t **root, str
     return 0;
 }
 
+/* JSON escapes a character such as an emoji as two halves, which YAML does not allow. */
+static json_t *read_with_surrogates(const char *data, size_t length, struct map *origins,
+                                    struct error *err)
+{
+    json_t *value = json_loadb(data, length, JSON_REJECT_DUPLICATES, NULL), *root = NULL;
+    char *text = json_dumps(value, JSON_INDENT(1));
+    json_decref(value);
+    if (!text)
+        return NULL;
+    struct document_reader reader = { .origins = origins };
+    yaml_parser_initialize(&reader.parser);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
+    read_only_document(&reader, &root, err);
+    document_reader_free(&reader);
+    free(text);
+    return root;
+}
+
 int document_parse(struct document *document, const char *name, const char *data, size_t length,
                    struct error *err)
 {
@@ -302,6 +338,10 @@ int document_parse(struct document *document, const char *name, const char *data
         yaml_parser_set_encoding(&reader.parser,
                                  data[0] ? YAML_UTF16LE_ENCODING : YAML_UTF16BE_ENCODING);
     int status = read_only_document(&reader, &document->root, err);
+    if (status < 0 && !document->root && strstr(err->message, "Unicode character escape")) {
+        document->root = read_with_surrogates(data, length, &document->origins, err);
+        status = document->root ? 0 : -1;
+    }
     if (status < 0) {
         err->kind = ERROR_INVALID;
         error_prepend(err, "%s:%d", name, reader.line);

@@ -132,7 +132,9 @@ bool scan_scalar(struct scan *scan, struct token *token)
                  : byte == 'f' ? accept_word(scan, "false")
                                : accept_number(scan);
     *token = (struct token){ start, (size_t)(scan->at - start), true };
-    return found || scan_fail(scan, "expected a value");
+    return found ||
+           scan_fail(scan,
+                     "expected a value: text in double quotes, a number, true, false or null");
 }
 
 static inline bool step(struct scan *scan, bool first, char closer, const char *problem)
@@ -150,7 +152,7 @@ static inline bool step(struct scan *scan, bool first, char closer, const char *
     if (byte != ',')
         return scan_fail(scan, problem);
     scan->at++;
-    return true;
+    return scan_peek(scan) != closer || scan_fail(scan, "a comma has nothing after it");
 }
 
 static inline bool step_to_member(struct scan *scan, bool first, struct token *key)

@@ -1,19 +1,22 @@
 #include "collector/dump/dump.h"
 
+#include <strings.h>
+
 #include "core/text.h"
 
 enum { HEAD_SIZE = 512, TAR_MAGIC_OFFSET = 257 };
 
 static enum dump_entry classify(const struct item *item, const struct piece *piece)
 {
-    /* Audit records, among others, are of kind Event too. */
+    /* Any two marks will do: audit records are of kind Event too, and people mistype. */
     bool our_group = !*item->api_version || text_equal(item->api_version, "v1") ||
                      text_starts_with(item->api_version, "events.k8s.io/");
-    if (!our_group || item->frame == FRAME_ERROR)
+    bool our_kind = strcasecmp(item->kind, "Event") == 0;
+    if (our_group + our_kind + item->names_object >= 2)
+        return ENTRY_EVENT;
+    if (!our_group || *item->kind || item->frame == FRAME_ERROR)
         return ENTRY_OTHER;
-    if (*item->kind)
-        return text_equal(item->kind, "Event") ? ENTRY_EVENT : ENTRY_OTHER;
-    if (item->names_object || piece->in_event_list)
+    if (piece->in_event_list)
         return ENTRY_EVENT;
     const struct report *report = &item->report;
     bool timed = report->first_timestamp || report->last_timestamp || report->event_time;
@@ -73,6 +76,14 @@ static int refuse_other_formats(const struct buffer *head, struct error *err)
         return error_set(err, ERROR_INVALID,
                          "this is kubectl's table output, which lacks exact times and counts; "
                          "use `kubectl get events -A -o json`");
+    const char *start = text + strspn(text, " \t");
+    if (text_starts_with(start, "```"))
+        return error_set(err, ERROR_INVALID, "this is Markdown; remove its ``` lines");
+    if (text_starts_with(start, "//") || text_starts_with(start, "/*"))
+        return error_set(err, ERROR_INVALID, "it begins with a comment, which JSON does not allow");
+    if (text_starts_with(start + strcspn(start, ": \n"), ":\xC2\xA0"))
+        return error_set(err, ERROR_INVALID,
+                         "a colon is followed by a no-break space, as in text from a web page");
     if (head->length > TAR_MAGIC_OFFSET && text_starts_with(text + TAR_MAGIC_OFFSET, "ustar"))
         return error_set(err, ERROR_INVALID,
                          "this is a tar archive; unpack it and import the folder");

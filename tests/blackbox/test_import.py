@@ -49,6 +49,7 @@ FORMS = {
     "yaml-aliases": YAML.replace("type: Warning", "type: &t Warning", 1).replace(
         "type: Warning", "type: *t"),
     "odd-counts": JSON.replace('"count": 3', '"count": "3"').replace('"count": 5', '"count": 5.0'),
+    "mistyped-kind": LINES.replace('"Event"', '"events "'),
     "blank-lines": "\n" * 2000 + LINES.replace("\n", "\r\n\r\n"),
     "gzip": gzip.compress(JSON.encode()), "yaml-gzip": gzip.compress(YAML.encode("utf-16")),
     "gzip-members": b"".join(gzip.compress(line.encode()) for line in LINES.splitlines(True)),
@@ -167,6 +168,9 @@ def laughs(levels):
 
 REFUSED = {
     "table": (lambda: TABLE, 400, "-o json"),
+    "markdown": (lambda: f"```json\n{JSON}\n```", 400, "Markdown"),
+    "comment": (lambda: f"// saved\n{JSON}", 400, "comment"),
+    "last-comma": (lambda: '{"reason": "A",}', 400, "comma has nothing after"),
     "text": (lambda: "hello there", 400, "plain text"),
     "cut-short": (lambda: JSON[:-10], 400, "ends in the middle"),
     "gzip-cut-short": (lambda: FORMS["gzip"][:-20], 400, "gzip"),

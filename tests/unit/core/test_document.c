@@ -29,6 +29,17 @@ static void scalars_stay_as_spelled_and_merges_resolve(void **state)
     document_free(&document);
 }
 
+static void json_may_escape_an_emoji(void **state)
+{
+    (void)state;
+    static const char text[] = "{\"a\": \"\\ud83d\\ude80\", \"n\": 1}";
+    struct document document;
+    struct error err;
+    assert_int_equal(document_parse(&document, "f", text, strlen(text), &err), 0);
+    assert_json(document.root, "{\"a\":\"\U0001F680\",\"n\":\"1\"}");
+    document_free(&document);
+}
+
 static void errors_give_the_line_and_the_cause(void **state)
 {
     (void)state;
@@ -37,6 +48,8 @@ static void errors_give_the_line_and_the_cause(void **state)
         { "a:\n\tb: 1\n", "indent with spaces" },
         { "a: 1\nb: caf\xE9 x\n", "f:2: invalid trailing UTF-8 octet; save the file as UTF-8" },
         { "a: 1\n---\nb: 2\n", "f:3: a second document" },
+        { "```yaml\na: 1\n```\n", "lines of Markdown" },
+        { "a:\u00A0b\nc: d\n", "no-break space" },
         { "a: *prod\n", "quote text that begins with *" },
         { "a: {{ value }}\n", "a key must be text" },
     };
@@ -54,6 +67,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scalars_stay_as_spelled_and_merges_resolve),
+        cmocka_unit_test(json_may_escape_an_emoji),
         cmocka_unit_test(errors_give_the_line_and_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

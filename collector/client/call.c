@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "collector/client/turn.h"
 #include "core/clock.h"
 #include "core/text.h"
 
-enum { REFUSAL_SIZE_LIMIT = 64 * 1024, RETRY_AFTER_LIMIT = 10 * 60 };
+enum { REFUSAL_SIZE_LIMIT = 64 * 1024, RETRY_AFTER_LIMIT = 10 * 60, WARM_SECONDS = 2 };
 
 struct call {
     struct link *link;
@@ -18,6 +19,8 @@ struct call {
     char *path;
     struct timer step; /* to begin, or to read on */
     struct timer deadline;
+    struct turn turn; /* to connect */
+    bool had_turn;
     bool woken;
     bool repeated; /* after a 401 */
     size_t route;
@@ -51,6 +54,7 @@ static const struct route *route_of(const struct call *call)
 static void end_transfer(struct call *call)
 {
     timer_cancel(call->link->loop, &call->deadline);
+    turn_end(&call->turn);
     if (call->easy) {
         loop_remove_transfer(call->link->loop, call->easy);
         curl_easy_cleanup(call->easy);
@@ -164,6 +168,8 @@ static size_t on_header(char *line, size_t size, size_t length, void *context)
     }
     if (length > 2 || call->status >= 200)
         return length;
+    turn_end(&call->turn);
+    call->link->reached = clock_seconds();
     curl_easy_getinfo(call->easy, CURLINFO_RESPONSE_CODE, &call->status);
     if (call->status == 200 && call->request.opened)
         call->request.opened(call->request.sink.context);
@@ -226,6 +232,25 @@ static const char *accepted_types(const struct call_request *request)
                : "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 }
 
+static void on_turn(void *context)
+{
+    struct call *call = context;
+    call->had_turn = true;
+    timer_set(call->link->loop, &call->step, 0);
+}
+
+/* A cluster that has just answered has left a connection to use. */
+static bool must_wait_to_connect(struct call *call)
+{
+    struct link *link = call->link;
+    if (call->had_turn || MAX_OF(link->reached, link->answered) + WARM_SECONDS >= clock_seconds())
+        return false;
+    if (!call->turn.loop)
+        turn_ask(&call->turn, link->loop, TURN_CONNECT, on_turn, call);
+    call->woken = true;
+    return true;
+}
+
 static void begin(struct call *call)
 {
     struct link *link = call->link;
@@ -237,7 +262,7 @@ static void begin(struct call *call)
             *new_failure(call) = failure;
         finish(call);
     }
-    if (ready <= 0)
+    if (ready <= 0 || must_wait_to_connect(call))
         return;
     call->credential_serial = link->credential_serial;
     call->easy = curl_easy_init();

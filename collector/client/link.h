@@ -25,7 +25,8 @@ struct link {
     struct plugin_run *plugin;
     struct link_user *users;
     bool held;
-    int64_t answered;   /* Unix seconds when the cluster last did */
+    int64_t reached;    /* Unix seconds when any reply last began */
+    int64_t answered;   /* and when the cluster last gave what was asked */
     int64_t clock_lead; /* seconds by which its clock is ahead of ours */
 };
 

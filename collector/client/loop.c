@@ -26,7 +26,7 @@ struct loop {
     CURLM *multi;
     struct timer curl_timer;
     long transfers;
-    int plugins;
+    struct turn_queue turns[TURN_KIND_COUNT];
     uint64_t random;
     bool quitting;
 
@@ -281,9 +281,9 @@ void loop_remove_transfer(struct loop *loop, CURL *easy)
     loop->transfers--;
 }
 
-int *loop_plugin_count(struct loop *loop)
+struct turn_queue *loop_turns(struct loop *loop, enum turn_kind kind)
 {
-    return &loop->plugins;
+    return &loop->turns[kind];
 }
 
 int64_t loop_random(struct loop *loop, int64_t bound)

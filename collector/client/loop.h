@@ -47,8 +47,14 @@ void timer_cancel(struct loop *loop, struct timer *timer);
 void loop_add_transfer(struct loop *loop, CURL *easy, struct transfer *transfer);
 void loop_remove_transfer(struct loop *loop, CURL *easy);
 
-/* How many credential plugins hold a turn; see plugin.c. */
-int *loop_plugin_count(struct loop *loop);
+/* Those who wait for a turn, and how many have one; see turn.h. */
+enum turn_kind { TURN_PLUGIN, TURN_CONNECT, TURN_KIND_COUNT };
+struct turn_queue {
+    struct turn *first;
+    int held;
+};
+
+struct turn_queue *loop_turns(struct loop *loop, enum turn_kind kind);
 
 /* A number from 0 up to, but without, `bound` > 0. For jitter. */
 int64_t loop_random(struct loop *loop, int64_t bound);

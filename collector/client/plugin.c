@@ -8,16 +8,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "collector/client/turn.h"
 #include "core/clock.h"
 #include "core/text.h"
 #include "core/timestamp.h"
 
 enum {
-    TURN_COUNT = 4,
-    TURN_MILLIS = 10 * 1000, /* after which one that hangs no longer holds up the others */
     TIME_LIMIT_MILLIS = 30 * 1000,
     LOOK_MILLIS = 10,
-    QUEUE_MILLIS = 100,
     OUTPUT_LIMIT = 1024 * 1024,
     QUOTED_LIMIT = 300,
     SECRET_WORD_LENGTH = 20,
@@ -32,7 +30,7 @@ struct plugin_run {
     void *context;
     struct timer timer;
     pid_t process; /* 0 before it starts and once it is reaped */
-    bool has_turn;
+    struct turn turn;
     int64_t started;
     int pipes[2];
     struct buffer printed[2];
@@ -115,12 +113,6 @@ static int launch(struct plugin_run *run)
     return problem;
 }
 
-static void give_up_turn(struct plugin_run *run)
-{
-    *loop_plugin_count(run->loop) -= run->has_turn;
-    run->has_turn = false;
-}
-
 void plugin_cancel(struct plugin_run *run)
 {
     if (!run)
@@ -129,7 +121,7 @@ void plugin_cancel(struct plugin_run *run)
         kill(-run->process, SIGKILL);
         waitpid(run->process, NULL, 0);
     }
-    give_up_turn(run);
+    turn_end(&run->turn);
     timer_cancel(run->loop, &run->timer);
     for (int i = 0; i < 2; i++) {
         if (run->pipes[i] >= 0)
@@ -251,8 +243,6 @@ static void look_in(void *context)
     } else if (age > TIME_LIMIT_MILLIS) {
         conclude(run, "timed out after 30 seconds");
     } else {
-        if (age > TURN_MILLIS)
-            give_up_turn(run);
         timer_set(run->loop, &run->timer, LOOK_MILLIS);
     }
 }
@@ -260,11 +250,6 @@ static void look_in(void *context)
 static void take_turn(void *context)
 {
     struct plugin_run *run = context;
-    int *turns = loop_plugin_count(run->loop);
-    if (*turns >= TURN_COUNT) {
-        timer_set(run->loop, &run->timer, LOOK_MILLIS + loop_random(run->loop, QUEUE_MILLIS));
-        return;
-    }
     errno = launch(run);
     if (errno) {
         struct failure failure;
@@ -276,10 +261,7 @@ static void take_turn(void *context)
         finish(run, NULL, &failure);
         return;
     }
-    ++*turns;
-    run->has_turn = true;
     run->started = monotonic_millis();
-    run->timer.fire = look_in;
     timer_set(run->loop, &run->timer, LOOK_MILLIS);
 }
 
@@ -289,8 +271,7 @@ struct plugin_run *plugin_start(struct loop *loop, const struct exec_plugin *exe
                                 void *context)
 {
     struct plugin_run *run = must_calloc(1, sizeof *run);
-    *run =
-        (struct plugin_run){ loop, exec, done, context, { take_turn, run }, .pipes = { -1, -1 } };
-    timer_set(loop, &run->timer, 0);
+    *run = (struct plugin_run){ loop, exec, done, context, { look_in, run }, .pipes = { -1, -1 } };
+    turn_ask(&run->turn, loop, TURN_PLUGIN, take_turn, run);
     return run;
 }

@@ -59,8 +59,12 @@ static struct config_file *new_file(struct kubeconfig *config, const char *path)
 static int index_file(struct config_file *file, struct error *err)
 {
     const char *kind = text_member(file->document.root, "kind");
-    if (!json_is_object(file->document.root) || (*kind && !text_equal(kind, "Config")))
+    if (!json_is_object(file->document.root))
         return error_set(err, ERROR_INVALID, "%s: this is not a kubeconfig", file->path);
+    if (*kind && !text_equal(kind, "Config"))
+        return error_set(err, ERROR_INVALID,
+                         "%s: this is not a kubeconfig: its kind is \"%.60s\", not \"Config\"",
+                         file->path, kind);
     for (int section = 0; section < SECTION_COUNT; section++)
         if (index_section(file, section, err) < 0)
             return -1;

@@ -1,9 +1,8 @@
-#include "collector/watch/watcher.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "collector/metadata/metadata.h"
+#include "collector/watch/watcher_parts.h"
 #include "core/clock.h"
 #include "core/hash.h"
 #include "core/log.h"
@@ -11,50 +10,8 @@
 
 enum {
     CONTACT_STEP_SECONDS = 5,
-    SYNC_LOOK_MILLIS = 100,
-    SYNC_IDLE_MILLIS = 500,
     TAKEOVER_SECONDS = 5 * 60,
     SKIPS_ALWAYS_LOGGED = 20,
-};
-
-struct event_watch {
-    struct informer informer;
-    struct watcher *watcher;
-    bool has_listed;
-};
-
-struct sync_wish {
-    struct ticket *ticket;
-    int64_t asked; /* monotonic microseconds */
-    int64_t deadline;
-    char version[VERSION_SIZE];
-};
-
-struct watcher {
-    struct watcher_host *host;
-    struct watcher *next;
-    const struct cluster_plan *plan;
-    struct tallies *tallies;
-    struct link link;
-    struct outbox outbox;
-    struct metadata *metadata;
-    struct event_watch *watches;
-    size_t watch_count; /* 0 until it has begun */
-
-    enum cluster_state state;
-    uint64_t told_error; /* its hash */
-    int64_t told_contact;
-    int64_t failing_since;
-    int64_t skip_logged;
-    struct ticket *settled; /* for the first status that is watching or failing */
-
-    char claim[VERSION_SIZE]; /* the uid of the cluster that is watched under this name */
-    int64_t claimed_at;
-    char *twin_notice;
-
-    struct sync_wish *wishes;
-    size_t wish_count;
-    struct timer wish_timer;
 };
 
 /* Failing and retired come first; then the watch that has the furthest to go. */
@@ -77,7 +34,7 @@ const char *watcher_error(const struct watcher *watcher)
     return worst && worst->failure ? worst->failure->message : "";
 }
 
-static void add_status(struct watcher *watcher)
+void watcher_add_status(struct watcher *watcher)
 {
     const struct informer *worst = worst_informer(watcher);
     struct cluster_status status = {
@@ -110,80 +67,11 @@ static void on_changed(void *context)
         watcher->failing_since = state == STATE_FAILING ? clock_seconds() : 0;
     watcher->state = state;
     watcher->told_error = error_hash;
-    add_status(watcher);
+    watcher_add_status(watcher);
     if (!watcher->settled && state >= STATE_WATCHING) {
         watcher->settled = ticket_new();
         outbox_add_ticket(&watcher->outbox, ticket_expect(watcher->settled));
     }
-}
-
-static void refuse_wish(const struct sync_wish *wish, enum error_kind kind, const char *why)
-{
-    struct error err;
-    error_fill(&err, kind, "%s", why);
-    ticket_settle(wish->ticket, &(struct batch_result){ &err });
-}
-
-/* Only a watch vouches for a version, since its Event may be gone from any list. But of several
- * watches just one will ever see it; the others need only have nothing more to say. */
-static bool is_granted(const struct watcher *watcher, const struct sync_wish *wish)
-{
-    size_t reached = 0, rested = 0, listed = 0;
-    for (size_t i = 0; i < watcher->watch_count; i++) {
-        const struct informer *informer = &watcher->watches[i].informer;
-        const char *position = informer->position.resource_version;
-        listed += informer->listed_since > wish->asked;
-        if (informer->in_gap && informer->suspect)
-            continue;
-        if (text_equal(position, wish->version) || version_is_before(wish->version, position))
-            reached++;
-        else
-            rested += informer_idle_millis(informer) > SYNC_IDLE_MILLIS;
-    }
-    if (!*wish->version)
-        return watcher->watch_count > 0 && listed == watcher->watch_count;
-    return reached > 0 && reached + rested == watcher->watch_count;
-}
-
-static void review_wishes(void *context)
-{
-    struct watcher *watcher = context;
-    size_t kept = 0;
-    for (size_t i = 0; i < watcher->wish_count; i++) {
-        const struct sync_wish *wish = &watcher->wishes[i];
-        if (is_granted(watcher, wish)) {
-            add_status(watcher);
-            outbox_add_ticket(&watcher->outbox, wish->ticket);
-        } else if (watcher->state == STATE_RETIRED) {
-            refuse_wish(wish, ERROR_CONFLICT, watcher->twin_notice);
-        } else if (monotonic_millis() > wish->deadline + SYNC_IDLE_MILLIS) {
-            refuse_wish(wish, ERROR_DEADLINE, "the sync timed out");
-        } else {
-            watcher->wishes[kept++] = *wish;
-        }
-    }
-    watcher->wish_count = kept;
-    if (kept)
-        timer_set(watcher->host->loop, &watcher->wish_timer, SYNC_LOOK_MILLIS);
-}
-
-static void review_wishes_soon(struct watcher *watcher)
-{
-    if (watcher->wish_count)
-        timer_set(watcher->host->loop, &watcher->wish_timer, 0);
-}
-
-void watcher_sync(struct watcher *watcher, const char *version, int64_t deadline,
-                  struct ticket *ticket)
-{
-    struct sync_wish *wish = ARRAY_PUSH(watcher->wishes, watcher->wish_count);
-    *wish = (struct sync_wish){ ticket, monotonic_micros(), deadline };
-    snprintf(wish->version, sizeof wish->version, "%s", version);
-    while (monotonic_micros() == wish->asked)
-        continue; /* so that a list that begins now is seen to begin later */
-    for (size_t i = 0; !*version && i < watcher->watch_count; i++)
-        informer_refresh(&watcher->watches[i].informer);
-    review_wishes_soon(watcher);
 }
 
 static struct arena *batch_arena(void *context)
@@ -228,7 +116,7 @@ static void on_listing(void *context, bool complete)
     struct event_watch *watch = context;
     watch->watcher->tallies->relists += !complete && watch->has_listed;
     watch->has_listed |= complete;
-    review_wishes_soon(watch->watcher);
+    watcher_review_wishes(watch->watcher);
 }
 
 static void on_moved(void *context)
@@ -238,8 +126,8 @@ static void on_moved(void *context)
     outbox_add_position(&watcher->outbox, &watch->informer.position);
     if (watcher->link.answered >= watcher->told_contact + CONTACT_STEP_SECONDS ||
         (watcher->link.answered > watcher->told_contact && !watch->informer.watch.open))
-        add_status(watcher);
-    review_wishes_soon(watcher);
+        watcher_add_status(watcher);
+    watcher_review_wishes(watcher);
 }
 
 static void on_gap(void *context, const struct gap_change *change)
@@ -371,7 +259,6 @@ struct watcher *watcher_new(struct watcher_host *host, const struct cluster_plan
         .tallies = tallies,
         .link = { host->loop, plan->routes, plan->route_count },
         .outbox = { host->sink, &watcher->link, plan->name, lease },
-        .wish_timer = { review_wishes, watcher },
     };
     return host->watchers = watcher;
 }
@@ -390,7 +277,7 @@ void watcher_tick(struct watcher *watcher)
         if (informer_vouch(&watcher->watches[i].informer))
             outbox_add_position(&watcher->outbox, &watcher->watches[i].informer.position);
     if (watcher->link.answered > watcher->told_contact)
-        add_status(watcher);
+        watcher_add_status(watcher);
 }
 
 bool watcher_is_ready(const struct watcher *watcher)
@@ -412,10 +299,7 @@ void watcher_free(struct watcher *watcher, bool farewell)
         informer_stop(&watcher->watches[i].informer);
     outbox_close(&watcher->outbox);
     link_close(&watcher->link);
-    for (size_t i = 0; i < watcher->wish_count; i++)
-        refuse_wish(&watcher->wishes[i], ERROR_UNAVAILABLE,
-                    "the cluster's watch was stopped or restarted; try again");
-    timer_cancel(watcher->host->loop, &watcher->wish_timer);
+    watcher_refuse_wishes(watcher);
 
     struct watcher **place = &watcher->host->watchers;
     while (*place != watcher)
@@ -427,7 +311,6 @@ void watcher_free(struct watcher *watcher, bool farewell)
             informer_refresh(&other->watches[i].informer);
     ticket_release(watcher->settled);
     free(watcher->twin_notice);
-    free(watcher->wishes);
     free(watcher->watches);
     free(watcher);
 }

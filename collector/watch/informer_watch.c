@@ -1,0 +1,171 @@
+/* One watch, from its request to what its end means. */
+#include <inttypes.h>
+
+#include "collector/watch/informer_parts.h"
+#include "core/clock.h"
+#include "core/text.h"
+
+/* In milliseconds, unless named otherwise. */
+enum {
+    HEALTHY_AFTER = 10 * 1000,
+    /* etcd refuses a compacted position within 100 ms. A later refusal reopens the gap. */
+    CONFIRM_AFTER = 500,
+    WATCH_SPACING = 1000,
+    WATCH_GRACE = 9500, /* leaves time to be watching again within ten seconds */
+    DRAINED_AFTER = 250,
+    LONG_IDLE = 30 * 1000,
+    BEHIND_AFTER = 1000, /* of being held back, a watch no longer speaks for the present */
+};
+
+static bool is_behind(const struct informer *informer)
+{
+    return call_held_millis(informer->call) > BEHIND_AFTER;
+}
+
+static void on_frame(void *context, struct item *item, const char *problem)
+{
+    struct informer *informer = context;
+    if (!item || item->frame != FRAME_BOOKMARK) {
+        TELL(informer, take, item, problem);
+        informer->watch.last_frame = monotonic_millis();
+    }
+    if (!item || !*item->resource_version ||
+        text_equal(item->resource_version, informer->version) ||
+        !version_copy(informer->version, item->resource_version))
+        return;
+    int64_t now = clock_seconds();
+    informer_hear(informer, is_behind(informer)
+                                ? MIN_OF(informer_created_at(informer, item, now), now)
+                                : now);
+    if (informer->watch.advanced)
+        return;
+    informer->watch.advanced = informer->watch.confirmed = true;
+    informer->watch.presumed = false;
+    informer_check_caught_up(informer);
+}
+
+static void on_confirmed(void *context)
+{
+    struct informer *informer = context;
+    /* A refusal may be waiting unread. */
+    if (informer->settings.link->held) {
+        timer_set(loop_of(informer), &informer->confirm_timer, CONFIRM_AFTER);
+        return;
+    }
+    informer->watch.confirmed = true;
+    informer_check_caught_up(informer);
+}
+
+static void on_watch_opened(void *context)
+{
+    struct informer *informer = context;
+    informer->watch.open = true;
+    informer->confirm_timer = (struct timer){ on_confirmed, informer };
+    timer_set(loop_of(informer), &informer->confirm_timer, CONFIRM_AFTER);
+    informer_consider_list(informer);
+    informer_check_caught_up(informer);
+}
+
+/* A quiet watch's position is compacted away as a matter of routine, with nothing missed. */
+static void on_position_refused(struct informer *informer, const struct failure *failure)
+{
+    const struct watch_attempt *watch = &informer->watch;
+    bool routine = failure->status == 410 && !watch->last_frame && !informer->in_gap &&
+                   !watch->presumed && (watch->confirmed || informer->was_quiet);
+    *informer->version = '\0';
+    informer->was_quiet = false;
+    if (!routine)
+        informer_lose_position(informer, watch->presumed ? informer->gap_since : informer->heard,
+                               "the watch position had expired (410 Gone)");
+    if (watch->from_list && !watch->confirmed)
+        informer_fail(informer, failure);
+    else
+        informer_list(informer, false);
+}
+
+static void renew_watch(struct informer *informer, bool behind, bool broken)
+{
+    const struct watch_attempt *watch = &informer->watch;
+    int64_t now = monotonic_millis(), lasted = now - watch->started, idle = now - watch->last_frame;
+    bool ran_out = !broken && lasted + DRAINED_AFTER >= watch->seconds * 1000;
+    informer->was_quiet =
+        !behind && (!watch->last_frame || idle >= (ran_out ? DRAINED_AFTER : LONG_IDLE));
+    if (ran_out || lasted >= HEALTHY_AFTER)
+        informer->failures = 0;
+    /* With no uid to go by, only a list can show that another cluster now answers. */
+    if (!ran_out && !informer->uid_known && informer->settings.exact) {
+        informer->list_wanted = true;
+        informer_mark_position(informer);
+    }
+    timer_set(loop_of(informer), &informer->connect_timer,
+              watch->advanced ? 0 : WATCH_SPACING - lasted);
+}
+
+static void on_watch_done(void *context, const struct call_result *result)
+{
+    struct informer *informer = context;
+    const struct failure *failure = result->failure;
+    int status = failure ? failure->status : 0;
+    bool behind = is_behind(informer);
+    informer->call = NULL;
+    if (failure && failure->silent) {
+        informer_fail(informer, failure);
+        return;
+    }
+    informer->watch.open = false;
+    timer_cancel(loop_of(informer), &informer->confirm_timer);
+    if (status == 410 || status == 400 || status == 422) {
+        on_position_refused(informer, failure);
+        return;
+    }
+    if (informer->watch.confirmed && !behind)
+        informer_hear(informer, clock_seconds());
+    struct failure empty;
+    if (informer->watch.confirmed && status == 0) {
+        renew_watch(informer, behind, failure != NULL);
+    } else if (failure) {
+        informer_fail(informer, failure);
+    } else {
+        failure_set(&empty, STEP_SERVER, "the watch on %s closes at once, with nothing new",
+                    informer->settings.collection.resource);
+        informer_fail(informer, &empty);
+    }
+}
+
+void informer_watch(struct informer *informer, bool from_list)
+{
+    /* Jitter spreads the renewals of clusters that started together. */
+    int64_t seconds = MAX_OF(informer->settings.watch_timeout / 1000, 1);
+    seconds -= loop_random(loop_of(informer), seconds / 10 + 1);
+    informer->watch = (struct watch_attempt){ .started = monotonic_millis(),
+                                              .seconds = seconds,
+                                              .from_list = from_list };
+    struct buffer query = { 0 };
+    buffer_printf(
+        &query,
+        "watch=true&allowWatchBookmarks=true&timeoutSeconds=%" PRId64 "&resourceVersion=", seconds);
+    text_add_url_encoded(&query, informer->version);
+    struct call_request request = { .patience = seconds * 1000 + WATCH_GRACE,
+                                    .sink = { informer_arena, on_frame, informer },
+                                    .opened = on_watch_opened,
+                                    .done = on_watch_done };
+    informer->call = collection_call(informer->settings.link, &informer->settings.collection,
+                                     query.data, request);
+    buffer_free(&query);
+}
+
+bool informer_vouch(struct informer *informer)
+{
+    bool sound = informer->watch.open && !informer->in_gap && !is_behind(informer);
+    if (sound)
+        informer->position.contact = clock_seconds();
+    return sound;
+}
+
+int64_t informer_idle_millis(const struct informer *informer)
+{
+    const struct watch_attempt *watch = &informer->watch;
+    if (!watch->open || informer->settings.link->held)
+        return 0;
+    return monotonic_millis() - MAX_OF(watch->last_frame, watch->started);
+}

@@ -1,0 +1,43 @@
+/* What the files of the watcher share. */
+#pragma once
+
+#include "collector/watch/watcher.h"
+
+struct event_watch {
+    struct informer informer;
+    struct watcher *watcher;
+    bool has_listed;
+};
+
+struct watcher {
+    struct watcher_host *host;
+    struct watcher *next;
+    const struct cluster_plan *plan;
+    struct tallies *tallies;
+    struct link link;
+    struct outbox outbox;
+    struct metadata *metadata;
+    struct event_watch *watches;
+    size_t watch_count; /* 0 until it has begun */
+
+    enum cluster_state state;
+    uint64_t told_error; /* its hash */
+    int64_t told_contact;
+    int64_t failing_since;
+    int64_t skip_logged;
+    struct ticket *settled; /* for the first status that is watching or failing */
+
+    char claim[VERSION_SIZE]; /* the uid of the cluster that is watched under this name */
+    int64_t claimed_at;
+    char *twin_notice;
+
+    struct sync_wish *wishes;
+    size_t wish_count;
+    struct timer wish_timer;
+};
+
+void watcher_add_status(struct watcher *watcher);
+/* Sees at the end of this turn whether a sync can be answered. */
+void watcher_review_wishes(struct watcher *watcher);
+/* For a watcher that is being freed. */
+void watcher_refuse_wishes(struct watcher *watcher);

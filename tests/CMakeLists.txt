@@ -19,3 +19,6 @@ foreach(source ${programs})
 endforeach()
 
 add_subdirectory(fuzz)
+
+add_executable(bench_baseline bench/baseline.c)
+target_link_libraries(bench_baseline PRIVATE PkgConfig::jansson)

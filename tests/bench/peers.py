@@ -1,0 +1,76 @@
+"""Fluent Bit and VictoriaLogs on the same frames, from binaries that the user names."""
+import contextlib
+import subprocess
+import time
+import urllib.parse
+
+from support import Client, Replay, free_port, wait_until
+from support.tidemark import environment
+
+from .measure import bytes_in, cpu_seconds, memory_mib, show
+
+
+@contextlib.contextmanager
+def _running(home, *command):
+    with open(home / "log", "wb") as log:
+        process = subprocess.Popen(list(map(str, command)), cwd=home, env=environment(home),
+                                   stdout=log, stderr=log)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _show_cost(name, process, frames):
+    show(f"{name}: CPU per frame", cpu_seconds(process.pid) / frames * 1e6, "µs")
+    show(f"{name}: peak resident memory", memory_mib(process.pid), "MiB")
+
+
+def show_fluent_bit(bench, folder, truth):
+    """Its input takes one cluster, whose frames it writes to a file."""
+    home, frames = bench.folder(), next(iter(truth.values()))["occurrences"]
+    (home / "token").write_text("simulated")
+    (home / "out").touch()
+    with Replay(folder) as fleet, open(home / "out", "rb") as out, _running(
+            home, bench.options.fluent_bit, "-i", "kubernetes_events",
+            "-p", f"kube_url=https://localhost:{fleet.server_port}",
+            "-p", f"kube_ca_file={folder / 'tls.crt'}", "-p", f"kube_token_file={home / 'token'}",
+            "-p", "kube_retention_time=30d",
+            "-o", "file", "-p", f"path={home}", "-p", "file=out") as process:
+        lines, deadline = 0, time.monotonic() + 600
+        while lines < frames:
+            assert time.monotonic() < deadline and process.poll() is None, (home / "log").read_text()
+            time.sleep(0.1)
+            lines += out.read().count(b"\n")
+        _show_cost("Fluent Bit", process, frames)
+
+
+def logsql_request(parameters):
+    """With a range and a limit, VictoriaLogs takes its quick path for the newest lines."""
+    newest = {"start": "30d", "end": int(time.time())} if "limit" in parameters else {}
+    return "/select/logsql/query?" + urllib.parse.urlencode(parameters | newest)
+
+
+@contextlib.contextmanager
+def victoria_logs(bench, folder, frames):
+    """Loads the frames as JSON lines, shows what that cost, and gives the server's URL."""
+    home, address = bench.folder(), f"127.0.0.1:{free_port()}"
+    client = Client(f"http://{address}")
+    with _running(home, bench.options.victoria_logs, f"-httpListenAddr={address}",
+                  f"-storageDataPath={home / 'data'}", "-retentionPeriod=30d") as process:
+        wait_until(lambda: client.request("GET", "/health").status == 200)
+        for path in sorted(folder.glob("*.jsonl")):
+            with open(path, "rb") as body:
+                reply = client.request(
+                    "POST", "/insert/jsonline", body, {"Content-Type": "application/stream+json"},
+                    _msg_field="object.message", _stream_fields="cluster",
+                    _time_field="object.series.lastObservedTime,object.lastTimestamp,object.eventTime",
+                    extra_fields=f"cluster={path.stem}", ignore_fields="object.metadata.managedFields")
+            assert reply.status == 200, reply
+        client.request("POST", "/internal/force_flush")
+        wait_until(lambda: int(client.get(logsql_request({"query": "* | stats count() n"}))["n"]) == frames, 120)
+        _show_cost("VictoriaLogs", process, frames)
+        time.sleep(15)  # It writes its parts out and merges them within a few seconds.
+        show("VictoriaLogs: disk per frame", bytes_in(home / "data") / frames, "B")
+        yield client.url

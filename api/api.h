@@ -62,5 +62,5 @@ void api_set_access(struct api *api, struct access *access);
 void api_set_limits(struct api *api, struct api_limits limits);
 /* New connections get this certificate; open ones go on. */
 int api_set_certificate(struct api *api, const struct tls_pair *tls, struct error *err);
-/* Call about once a second: cuts off slow clients and frees what is no longer used. */
+/* Call a few times a second: cuts off slow clients and frees what is no longer used. */
 void api_tend(struct api *api);

@@ -28,7 +28,7 @@ static bool takes_files(const struct command *command)
 
 static void print_choices(const char *choices)
 {
-    for (; *choices; choices++)
+    for (; choices && *choices; choices++)
         putchar(*choices == '|' ? ' ' : *choices);
 }
 
@@ -70,7 +70,7 @@ static void print_bash(void)
         if (spec->letter)
             printf("-%c | ", spec->letter);
         printf("--%s) words='", spec->name);
-        print_choices(spec->type == OPTION_CHOICE ? spec->placeholder : "");
+        print_choices(spec->type == OPTION_CHOICE ? spec->placeholder : NULL);
         puts("' ;;");
     }
     puts("        *)\n            case ${COMP_WORDS[1]}:$word in");
@@ -154,7 +154,7 @@ static void print_fish_option(const struct command *command, const struct option
     if (spec->letter)
         printf(" -s %c", spec->letter);
     fputs(" -a '", stdout);
-    print_choices(spec->type == OPTION_CHOICE ? spec->placeholder : "");
+    print_choices(spec->type == OPTION_CHOICE ? spec->placeholder : NULL);
     fputs("' -d '", stdout);
     print_description(spec->help);
     puts("'");

@@ -43,7 +43,7 @@ int listener_resolve(struct listener *listener, const char *text, struct error *
     struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
     struct addrinfo *found = NULL;
     int code = getaddrinfo(*host ? host : has_ipv6() ? "::" : "0.0.0.0", colon + 1, &hints, &found);
-    if (code)
+    if (code || !found)
         return error_set(err, ERROR_INVALID, "\"%s\": %s", host, gai_strerror(code));
     const struct addrinfo *chosen = found;
     for (const struct addrinfo *at = found; at && chosen->ai_family != AF_INET; at = at->ai_next)

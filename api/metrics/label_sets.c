@@ -25,8 +25,10 @@ struct label_set {
 
 static void add_cut_label(struct buffer *key, const char *name, const char *value)
 {
-    char cut[VALUE_LIMIT + 1] = "";
-    memcpy(cut, value, utf8_cut(value, strlen(value), VALUE_LIMIT));
+    char cut[VALUE_LIMIT + 1];
+    size_t length = utf8_cut(value, strlen(value), VALUE_LIMIT);
+    memcpy(cut, value, length);
+    cut[length] = '\0';
     exposition_label(key, name, cut);
 }
 

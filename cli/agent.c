@@ -62,13 +62,7 @@ static int run_until_stopped(struct agent *agent, const sigset_t *signals, struc
 
 static int run_parts(struct agent *agent, const struct options *options, struct error *err)
 {
-    /* Blocked before any thread starts, so that only the main one receives them. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    sigset_t signals = block_control_signals();
 
     agent->uplink = uplink_start(
         &(struct uplink_options){ pusher_post, agent, options->heartbeat, on_room }, err);

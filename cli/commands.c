@@ -96,3 +96,14 @@ int check_output(struct error *err)
         return 0;
     return error_set(err, ERROR_FAILED, "cannot write to standard output");
 }
+
+sigset_t block_control_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    return signals;
+}

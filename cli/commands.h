@@ -2,6 +2,8 @@
  * them all. */
 #pragma once
 
+#include <signal.h>
+
 #include "cli/options.h"
 
 /* Exit statuses besides EXIT_SUCCESS and EXIT_FAILURE. */
@@ -42,3 +44,7 @@ void print_command_help(const struct command *command);
 /* Flushes standard output, and fails if any of it was lost. A reader that has had enough, such as
  * `head`, is no failure. */
 int check_output(struct error *err);
+
+/* Blocks SIGTERM, SIGINT and SIGHUP, and gives the set to wait for. Call it before any thread
+ * starts, so that only the waiting one receives them. */
+sigset_t block_control_signals(void);

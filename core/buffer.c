@@ -42,8 +42,11 @@ void buffer_add_text(struct buffer *buffer, const char *text)
 
 void buffer_add_char(struct buffer *buffer, char byte)
 {
-    *buffer_reserve(buffer, 1) = byte;
-    buffer_set_length(buffer, buffer->length + 1);
+    if (buffer->length + 2 > buffer->capacity || !buffer->data)
+        buffer_reserve(buffer, 1);
+    char *end = buffer->data + buffer->length++;
+    end[0] = byte;
+    end[1] = '\0';
 }
 
 void buffer_add_int(struct buffer *buffer, int64_t value)

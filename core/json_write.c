@@ -3,9 +3,27 @@
 #include "core/text.h"
 #include "core/timestamp.h"
 
+static bool is_plain_ascii(char byte)
+{
+    return (signed char)byte >= 0x20 && byte != '"' && byte != '\\';
+}
+
 static void add_string(struct buffer *out, const char *text)
 {
-    buffer_add_char(out, '"');
+    /* Nearly every string needs no escape, and is copied in one pass with one reservation. */
+    size_t length = strlen(text);
+    char *room = buffer_reserve(out, length + 2);
+    size_t copied = 0;
+    room[0] = '"';
+    for (; is_plain_ascii(text[copied]); copied++)
+        room[copied + 1] = text[copied];
+    if (copied == length) {
+        room[length + 1] = '"';
+        buffer_set_length(out, out->length + length + 2);
+        return;
+    }
+    buffer_set_length(out, out->length + 1 + copied);
+    text += copied;
     while (*text) {
         size_t plain = 0;
         while ((unsigned char)text[plain] >= 0x20 && text[plain] != '"' && text[plain] != '\\')
@@ -25,7 +43,8 @@ static void add_string(struct buffer *out, const char *text)
 
 void json_add_key(struct buffer *out, const char *key)
 {
-    if (out->length && !strchr("{[:, \n", out->data[out->length - 1]))
+    int last = out->length ? out->data[out->length - 1] : '{';
+    if (last != '{' && last != '[' && last != ':' && last != ',' && last != ' ' && last != '\n')
         buffer_add_char(out, ',');
     if (key) {
         add_string(out, key);
@@ -46,6 +65,12 @@ void json_add_text(struct buffer *out, const char *key, const char *text)
         add_string(out, text);
     else
         buffer_add_text(out, "null");
+}
+
+void json_add_optional(struct buffer *out, const char *key, const char *text)
+{
+    if (*text)
+        json_add_text(out, key, text);
 }
 
 void json_add_int(struct buffer *out, const char *key, int64_t value)

@@ -15,6 +15,8 @@ void json_open(struct buffer *out, const char *key, char bracket);
 
 /* NULL is written as null, and invalid UTF-8 as U+FFFD. */
 void json_add_text(struct buffer *out, const char *key, const char *text);
+/* Adds nothing for "". */
+void json_add_optional(struct buffer *out, const char *key, const char *text);
 void json_add_int(struct buffer *out, const char *key, int64_t value);
 /* An id is a number written as a string, since it is opaque to readers. */
 void json_add_id(struct buffer *out, const char *key, int64_t id);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "core/hash.h"
+#include "core/json_write.h"
 #include "core/text.h"
 
 enum { CLOCK_SKEW_ALLOWED = 5 * 60, HASH_SUFFIX_SIZE = sizeof "~0123456789abcdef" };
@@ -137,6 +138,18 @@ const char *report_node(const struct report *report)
     bool kubelet = text_equal(report_source(report), "kubelet") ||
                    text_equal(report_source(report), "kubernetes.io/kubelet");
     return kubelet ? report->reporting_instance : "";
+}
+
+void object_ref_encode(struct buffer *out, const char *key, const struct object_ref *ref)
+{
+    json_open(out, key, '{');
+    json_add_optional(out, "apiVersion", ref->api_version);
+    json_add_optional(out, "kind", ref->kind);
+    json_add_optional(out, "namespace", ref->namespace);
+    json_add_optional(out, "name", ref->name);
+    json_add_optional(out, "uid", ref->uid);
+    json_add_optional(out, "fieldPath", ref->field_path);
+    buffer_add_char(out, '}');
 }
 
 bool object_ref_is_empty(const struct object_ref *ref)

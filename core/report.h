@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/buffer.h"
 #include "core/memory.h"
 
 enum {
@@ -72,6 +73,8 @@ const char *report_namespace(const struct report *report);
 /* The node that this report names, or "". */
 const char *report_node(const struct report *report);
 
+/* Adds a member in the shape that Kubernetes gives a reference, as core/json_write.h does. */
+void object_ref_encode(struct buffer *out, const char *key, const struct object_ref *ref);
 bool object_ref_is_empty(const struct object_ref *ref);
 /* The uid by which objects are told apart: none for a Node, whose producers disagree on it. */
 const char *object_ref_compared_uid(const struct object_ref *ref);

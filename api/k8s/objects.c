@@ -69,30 +69,12 @@ const char *k8s_event_namespace(const struct event *event)
                                        : "default";
 }
 
-static void add_unless_empty(struct buffer *out, const char *key, const char *text)
-{
-    if (*text)
-        json_add_text(out, key, text);
-}
-
-static void add_reference(struct buffer *out, const char *key, const struct object_ref *ref)
-{
-    json_open(out, key, '{');
-    add_unless_empty(out, "kind", ref->kind);
-    add_unless_empty(out, "namespace", ref->namespace);
-    add_unless_empty(out, "name", ref->name);
-    add_unless_empty(out, "uid", ref->uid);
-    add_unless_empty(out, "apiVersion", ref->api_version);
-    add_unless_empty(out, "fieldPath", ref->field_path);
-    buffer_add_char(out, '}');
-}
-
 static void add_metadata(struct buffer *out, const struct event *event, int64_t version)
 {
     json_open(out, "metadata", '{');
     json_add_text(out, "name", event->name);
     json_add_text(out, "namespace", k8s_event_namespace(event));
-    add_unless_empty(out, "uid", event->uid);
+    json_add_optional(out, "uid", event->uid);
     json_add_id(out, "resourceVersion", version);
     json_add_time(out, "creationTimestamp", event->first);
     buffer_add_char(out, '}');
@@ -110,21 +92,21 @@ static void add_event(struct buffer *out, const struct event *event, int64_t ver
     const struct series *series = event->series;
     buffer_add_text(out, "{\"kind\":\"Event\",\"apiVersion\":\"v1\"");
     add_metadata(out, event, version);
-    add_reference(out, "involvedObject", &series->object);
+    object_ref_encode(out, "involvedObject", &series->object);
     if (!object_ref_is_empty(&series->related))
-        add_reference(out, "related", &series->related);
-    add_unless_empty(out, "reason", series->reason);
-    add_unless_empty(out, "message", event->message);
+        object_ref_encode(out, "related", &series->related);
+    json_add_optional(out, "reason", series->reason);
+    json_add_optional(out, "message", event->message);
     json_open(out, "source", '{');
-    add_unless_empty(out, "component", series->source);
-    add_unless_empty(out, "host", event->source_host);
+    json_add_optional(out, "component", series->source);
+    json_add_optional(out, "host", event->source_host);
     buffer_add_char(out, '}');
     json_add_time(out, "firstTimestamp", event->first);
     json_add_time(out, "lastTimestamp", event->last);
     json_add_int(out, "count", shown_count(event));
-    add_unless_empty(out, "type", series->type);
+    json_add_optional(out, "type", series->type);
     json_add_text(out, "eventTime", NULL);
-    add_unless_empty(out, "action", series->action);
+    json_add_optional(out, "action", series->action);
     json_add_text(out, "reportingComponent", event->reporting_component);
     json_add_text(out, "reportingInstance", event->reporting_instance);
     buffer_add_char(out, '}');

@@ -119,13 +119,7 @@ static void run_until_stopped(struct server *server, const sigset_t *signals)
 
 static int run_serve(const struct options *options, struct error *err)
 {
-    /* Blocked before any thread starts, so that only the main one receives them. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    sigset_t signals = block_control_signals();
     bound_allocator();
 
     struct server server = { .started_with = options };

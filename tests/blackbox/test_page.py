@@ -21,8 +21,8 @@ def browse(tmp_path):
 
     def run(name, server):
         done = subprocess.run(
-            [find_program("node"), WEB / "tests" / f"{name}.test.js"], timeout=280, text=True,
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            [find_program("node"), "--test-reporter=tap", WEB / "tests" / f"{name}.test.js"],
+            timeout=280, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             env={"PATH": os.environ["PATH"], "HOME": str(tmp_path), "CHROMIUM": chromium,
                  "TIDEMARK_URL": server.url})
         assert done.returncode == 0, done.stdout

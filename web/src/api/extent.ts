@@ -4,12 +4,26 @@ import { get } from "./client";
 import { type Params, params } from "./query";
 import type { SeriesPage } from "./types";
 
+async function getEdge(filters: Params, sort: string, order: string, signal: AbortSignal) {
+  const query = [...filters, ...params({ sort, order, limit: 1 })];
+  return (await get<SeriesPage>("series", query, signal)).items[0];
+}
+
 /** The time from the first to the last stored series that match, or null when none does. */
 export async function getExtent(filters: Params, signal: AbortSignal): Promise<Span | null> {
-  const edge = async (sort: string, order: string) =>
-    (await get<SeriesPage>("series", [...filters, ...params({ sort, order, limit: 1 })], signal))
-      .items[0];
-  const latest = await edge("last_seen", "desc");
-  const earliest = latest && (await edge("first_seen", "asc"));
+  const latest = await getEdge(filters, "last_seen", "desc", signal);
+  const earliest = latest && (await getEdge(filters, "first_seen", "asc", signal));
   return earliest ? { from: seconds(earliest.first_seen), to: seconds(latest.last_seen) } : null;
+}
+
+/** When the stored history begins, if that is after `time`; otherwise null. */
+export async function getBeginningAfter(time: number, filters: Params, signal: AbortSignal) {
+  let beginning = null;
+  // The first order is indexed, and usually settles it; the second is exact, but scans.
+  for (const sort of ["last_seen", "first_seen"]) {
+    const series = await getEdge(filters, sort, "asc", signal);
+    beginning = series ? seconds(series.first_seen) : null;
+    if (beginning === null || beginning <= time) return null;
+  }
+  return beginning;
 }

@@ -1,5 +1,5 @@
 import { type Buckets, getBuckets, sum } from "../api/buckets";
-import { getExtent } from "../api/extent";
+import { getBeginningAfter } from "../api/extent";
 import type { Params } from "../api/query";
 import { placed } from "../charts/axis";
 import { BarChart, type Layer } from "../charts/BarChart";
@@ -34,16 +34,16 @@ function layersByType({ lines, size }: Buckets): Layer[] {
 /** Marks the time before anything was stored, which must not pass for a quiet one. */
 function BeforeHistory({ buckets, filters }: { buckets: Buckets; filters: Params }) {
   const clusters = only(filters, "cluster");
-  const { data: extent, outdated } = useResource(
+  const { data: beginning, outdated } = useResource(
     `${selectionKey(clusters)} ${buckets.lines.size > 0}`,
-    (signal) => getExtent(clusters, signal),
+    (signal) => getBeginningAfter(buckets.from, clusters, signal),
     () => false,
   );
-  if (!extent || outdated || extent.from < buckets.from + buckets.step) return null;
-  const to = Math.floor(extent.from / buckets.step) * buckets.step;
+  if (!beginning || outdated || beginning < buckets.from + buckets.step) return null;
+  const to = Math.floor(beginning / buckets.step) * buckets.step;
   return (
     <span class="before-history" style={placed(buckets, { from: buckets.from, to })}>
-      <span>No history before {moment(extent.from, false)}</span>
+      <span>No history before {moment(beginning, false)}</span>
     </span>
   );
 }

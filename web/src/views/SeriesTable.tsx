@@ -71,6 +71,12 @@ function Row({ series, index }: { series: Series; index: number }) {
   );
 }
 
+/** Scrolling draws only the rows that come into view. */
+function KeptRow({ series, index }: { series: Series; index: number }) {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a row's links follow the route
+  return useMemo(() => <Row series={series} index={index} />, [series, index, route.value]);
+}
+
 function Head({ sort, ascending }: { sort: SortKey; ascending: boolean }) {
   return (
     <thead>
@@ -126,7 +132,9 @@ export function SeriesTable({ filters }: { filters: Params }) {
   // The rows of the last query stand in until the new ones come, so that nothing jumps.
   const shown = useRef<Series[]>();
   if (state.rows || state.error) shown.current = state.rows;
-  const count = shown.current?.length ?? 0;
+  const data = shown.current;
+  const count = data?.length ?? 0;
+  const columns = useMemo(() => timeColumns(data ?? []), [data]);
   const { first, end, style } = useVisibleRows(body, count);
   useEffect(() => {
     if (state.more && end + ROWS_AHEAD > count) feed.loadMore();
@@ -136,14 +144,14 @@ export function SeriesTable({ filters }: { filters: Params }) {
     feed.showWaiting();
     table.current?.previousElementSibling?.scrollIntoView({ block: "nearest" });
   };
-  const resource = { data: shown.current, error: state.error, outdated: !state.rows };
+  const resource = { data, error: state.error, outdated: !state.rows };
   return (
     <Loaded resource={resource} what="series">
       {(rows) =>
         rows.length === 0 ? (
           <Empty what="series" filters={filters} />
         ) : (
-          <section aria-label="Series" style={timeColumns(rows)}>
+          <section aria-label="Series" style={columns}>
             <div class="waiting">
               {(state.waiting > 0 || state.behind) && (
                 <button type="button" class="button primary" onClick={showWaiting}>
@@ -167,7 +175,7 @@ export function SeriesTable({ filters }: { filters: Params }) {
               <Head sort={sort} ascending={ascending} />
               <tbody ref={body} style={style}>
                 {rows.slice(first, end).map((series, offset) => (
-                  <Row key={series.id} series={series} index={first + offset} />
+                  <KeptRow key={series.id} series={series} index={first + offset} />
                 ))}
               </tbody>
             </table>

@@ -19,7 +19,7 @@ enum {
     /* Connections past the limit are let in for a moment: to be told so, or to serve a probe. */
     EXCESS_CONNECTIONS = 256,
     EXCESS_PATIENCE_MILLIS = 2000,
-    CROWD = 32, /* connections */
+    CROWD = 32,                    /* connections */
     CONNECTION_MEMORY = 48 * 1024, /* holds the request line and headers, raw and parsed */
     THREAD_STACK = 1024 * 1024,    /* resident only as far as it is used */
 };
@@ -54,7 +54,7 @@ struct http_server {
     pthread_mutex_t lock; /* guards the rest, each client and each generation's count */
     LIST_HEAD(, client) clients;
     int64_t connections; /* without the excess */
-    int64_t crowd; /* the most connections since memory was last given back */
+    int64_t crowd;       /* the most connections since memory was last given back */
 };
 
 struct exchange {

@@ -21,7 +21,7 @@ def _summary(part):
 def main():
     parser = argparse.ArgumentParser(
         prog="tests/bench/run", description=__doc__, formatter_class=argparse.RawTextHelpFormatter,
-        epilog="parts:\n" + "\n".join(f"  {name:<12}{_summary(part)}" for name, part in PARTS.items()))
+        epilog="parts:\n" + "\n".join(f"  {name:<12}{_summary(PARTS[name])}" for name in PARTS))
     parser.add_argument("parts", nargs="*", metavar="PART", help="without any, all of them")
     parser.add_argument("--frames", type=int, default=1_000_000, help="a multiple of 10")
     parser.add_argument("--frames-dir", type=os.path.abspath, help="keep generated frames here")

@@ -20,7 +20,8 @@ static size_t parse_lines(const char *bytes, size_t length, double *micros, long
 {
     const char *line = bytes;
     double started = cpu_micros();
-    for (const char *end; (end = memchr(line, '\n', length - (size_t)(line - bytes))); line = end + 1) {
+    for (const char *end; (end = memchr(line, '\n', length - (size_t)(line - bytes)));
+         line = end + 1) {
         json_t *frame = json_loadb(line, (size_t)(end - line), 0, NULL);
         if (!frame)
             exit(EXIT_FAILURE);

@@ -44,7 +44,8 @@ class _Churn(fake_api.Server):
         super().__init__(folder, ["churn"], _Handler)
 
     def emit(self, kind, body):
-        body = body | {"metadata": body["metadata"] | {"resourceVersion": str(len(self.frames) + 2)}}
+        version = str(len(self.frames) + 2)
+        body = body | {"metadata": body["metadata"] | {"resourceVersion": version}}
         self.frames.append(json.dumps({"type": kind, "object": body}).encode() + b"\n")
         self.occurrences += kind != "DELETED"
         return body
@@ -55,13 +56,14 @@ class _Churn(fake_api.Server):
                                         message=f"{reason} of {object_name} at {when}"))
 
     def beat(self):
-        """Each pod has two series; a rise a beat later bridges them. Then its Events are deleted."""
+        """Each pod has two series; a rise a beat later bridges them. Then its Events go."""
         now, born = int(time.time()), []
         for _ in range(STORIES_PER_BEAT):
             pod = f"pod-{next(self._numbers)}"
             born += [self.add("BackOff", pod, now - 600), self.add("BackOff", pod, now)]
         for early in self._ages[-1][::2] if self._ages else []:
-            born.append(self.emit("MODIFIED", early | {"count": 2, "lastTimestamp": born[1]["lastTimestamp"]}))
+            rise = {"count": 2, "lastTimestamp": born[1]["lastTimestamp"]}
+            born.append(self.emit("MODIFIED", early | rise))
         self.living |= {body["metadata"]["name"]: body for body in born}
         self._ages.append(born[:2 * STORIES_PER_BEAT])
         for body in self._ages.popleft() if len(self._ages) > LIFE_BEATS else []:
@@ -85,13 +87,16 @@ def churn(bench):
                 time.sleep(max(began + beat * BEAT - time.monotonic(), 0))
                 with fleet.lock:
                     fleet.beat()
-                samples.append((bytes_in(server.database), bytes_in(Path(f"{server.database}-wal"))))
-        wait_until(lambda: server.metrics().value("tidemark_occurrences_total") == fleet.occurrences)
+                samples.append((bytes_in(server.database),
+                                bytes_in(Path(f"{server.database}-wal"))))
+        wait_until(
+            lambda: server.metrics().value("tidemark_occurrences_total") == fleet.occurrences)
         assert server.series(name="giant")[0]["events"] > GIANT and fleet.lists > SECONDS / 20
 
         frames, third = len(fleet.frames) - GIANT, len(samples) // 3
         show("Frames a second", frames / SECONDS)
-        show("CPU, the queries' included", (cpu_seconds(server.pid) - cpu) / SECONDS * 100, "% of a core")
+        show("CPU, the queries' included", (cpu_seconds(server.pid) - cpu) / SECONDS * 100,
+             "% of a core")
         show("Peak resident memory", memory_mib(server.pid), "MiB")
         for part, name in enumerate(["first", "second", "last"]):
             window = samples[part * third:(part + 1) * third]

@@ -54,14 +54,15 @@ def quiet(bench):
 
 
 def latency(bench):
-    """From before a write to a real API server until /stream has it, beside 1,000 frames a second."""
+    """From a write to a real API server until /stream has it, beside 1,000 frames a second."""
     plane, delays = ControlPlane(bench.folder(), "real"), []
     with contextlib.ExitStack() as stack:
         stack.callback(plane.stop)
         plane.start()
         fleet = stack.enter_context(PacedFleet(bench.folder(), clusters=10, frames=8000, days=0.01))
         server = stack.enter_context(bench.serve(kubeconfig=[plane.kubeconfig, fleet.kubeconfig]))
-        with server.stream(cluster="real") as stream, fleet.flowing(per_beat=2), readers(server, READS):
+        with (server.stream(cluster="real") as stream, fleet.flowing(per_beat=2),
+              readers(server, READS)):
             began = time.monotonic()
             while time.monotonic() < began + 45:
                 name = f"probe-{len(delays)}"

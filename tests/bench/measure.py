@@ -38,7 +38,8 @@ def timed(url, path, token=None, repeats=7):
     with contextlib.closing(connection):
         for _ in range(repeats + 1):
             started = time.perf_counter()
-            connection.request("GET", path, headers={"Authorization": f"Bearer {token}"} if token else {})
+            connection.request("GET", path,
+                               headers={"Authorization": f"Bearer {token}"} if token else {})
             reply = connection.getresponse()
             body = reply.read()
             times.append((time.perf_counter() - started) * 1000)

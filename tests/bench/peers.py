@@ -40,7 +40,8 @@ def show_fluent_bit(bench, folder, truth):
             "-o", "file", "-p", f"path={home}", "-p", "file=out") as process:
         lines, deadline = 0, time.monotonic() + 600
         while lines < frames:
-            assert time.monotonic() < deadline and process.poll() is None, (home / "log").read_text()
+            assert time.monotonic() < deadline and process.poll() is None, (
+                (home / "log").read_text())
             time.sleep(0.1)
             lines += out.read().count(b"\n")
         _show_cost("Fluent Bit", process, frames)
@@ -65,11 +66,14 @@ def victoria_logs(bench, folder, frames):
                 reply = client.request(
                     "POST", "/insert/jsonline", body, {"Content-Type": "application/stream+json"},
                     _msg_field="object.message", _stream_fields="cluster",
-                    _time_field="object.series.lastObservedTime,object.lastTimestamp,object.eventTime",
-                    extra_fields=f"cluster={path.stem}", ignore_fields="object.metadata.managedFields")
+                    _time_field="object.series.lastObservedTime,object.lastTimestamp,"
+                                "object.eventTime",
+                    extra_fields=f"cluster={path.stem}",
+                    ignore_fields="object.metadata.managedFields")
             assert reply.status == 200, reply
         client.request("POST", "/internal/force_flush")
-        wait_until(lambda: int(client.get(logsql_request({"query": "* | stats count() n"}))["n"]) == frames, 120)
+        counting = logsql_request({"query": "* | stats count() n"})
+        wait_until(lambda: int(client.get(counting)["n"]) == frames, 120)
         _show_cost("VictoriaLogs", process, frames)
         time.sleep(15)  # It writes its parts out and merges them within a few seconds.
         show("VictoriaLogs: disk per frame", bytes_in(home / "data") / frames, "B")

@@ -17,16 +17,20 @@ def _some_frame(folder):
 
 
 def everyday(folder):
-    """Each is a name, Tidemark's request, VictoriaLogs' parameters, and whether it must find anything."""
+    """Each: a name, Tidemark's request, VictoriaLogs' parameters, and whether it must find rows."""
     pod, newest = _some_frame(folder)["involvedObject"]["name"], {"limit": 100}
     return [
         ("Newest 100", _api("series"), {"query": "*"} | newest, True),
         ("Newest 100 Warnings of one cluster and namespace",
          _api("series", type="Warning", cluster="c003", namespace="team-5"),
-         {"query": '{cluster="c003"} object.type:=Warning object.metadata.namespace:="team-5"'} | newest, True),
-        ("One pod by name", _api("series", name=pod), {"query": f'object.involvedObject.name:="{pod}"'}, True),
-        ("Newest 100 with a rare phrase", _api("series", q='"not found"'), {"query": '"not found"'} | newest, True),
-        ("A word that is absent", _api("series", q="zanzibar"), {"query": "zanzibar"} | newest, False),
+         {"query": '{cluster="c003"} object.type:=Warning object.metadata.namespace:="team-5"'}
+         | newest, True),
+        ("One pod by name", _api("series", name=pod),
+         {"query": f'object.involvedObject.name:="{pod}"'}, True),
+        ("Newest 100 with a rare phrase", _api("series", q='"not found"'),
+         {"query": '"not found"'} | newest, True),
+        ("A word that is absent", _api("series", q="zanzibar"),
+         {"query": "zanzibar"} | newest, False),
         ("Hourly histogram by type", _api("histogram", step="1h", by="type"),
          {"query": "* | stats by (_time:1h, object.type) count()"}, True),
         ("Warnings by reason and cluster", _api("groups", type="Warning", by="reason,cluster"),

@@ -11,8 +11,8 @@ from .measure import await_totals, bytes_in, cpu_seconds, memory_mib, show, time
 
 
 def _baseline(folder):
-    return float(subprocess.run([BINARY.parent / "tests/bench_baseline", *sorted(folder.glob("*.jsonl"))],
-                                check=True, capture_output=True).stdout)
+    command = [BINARY.parent / "tests/bench_baseline", *sorted(folder.glob("*.jsonl"))]
+    return float(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
 def _ingest(bench, frames, database):
@@ -97,8 +97,10 @@ def saturation(bench):
 def scale(bench):
     """The same at ten times the frames. It needs 13 GB of disk for each million of --frames."""
     small, large = (_measure(bench, bench.options.frames * factor) for factor in (1, 10))
-    for name, key, unit in [("CPU per frame", "cpu", "µs"), ("Peak resident memory", "memory", "MiB"),
-                            ("Disk per frame", "disk", "B"), ("Start to first answer", "start", "ms")]:
+    for name, key, unit in [("CPU per frame", "cpu", "µs"),
+                            ("Peak resident memory", "memory", "MiB"),
+                            ("Disk per frame", "disk", "B"),
+                            ("Start to first answer", "start", "ms")]:
         show(name, large[key], unit, f"{large[key] / small[key]:.2f}×")
     for name, millis in large["queries"].items():
         show(name, millis, "ms", f"{millis / small['queries'][name]:.2f}×")

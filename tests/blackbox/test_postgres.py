@@ -41,7 +41,8 @@ def test_a_history_is_copied_there_and_back(serve, postgres, tmp_path):
     run("backup", "--db", url, tmp_path / "backup.db")
     for server in second, serve(database=back), serve(database=tmp_path / "backup.db"):
         assert answers(server) == wanted
-        assert server.ingest("c000", event("odd", count=3, first=1_600_000_000), event())["new"] == 2
+        reply = server.ingest("c000", event("odd", count=3, first=1_600_000_000), event())
+        assert reply["new"] == 2
         assert server.total() == occurrences + 2
 
 
@@ -53,8 +54,10 @@ def test_a_history_is_copied_there_and_back(serve, postgres, tmp_path):
 def test_a_foreign_or_newer_database_is_refused_untouched(postgres, script, cause):
     url = postgres.new_database()
     postgres.sql(url, script)
-    assert cause in run("serve", "--no-watch", "--listen", "127.0.0.1:0", "--db", url, status=1).stderr
-    assert postgres.sql(url, "SELECT count(*) FROM pg_tables WHERE schemaname = 'tidemark'") == ["1"]
+    refusal = run("serve", "--no-watch", "--listen", "127.0.0.1:0", "--db", url, status=1)
+    assert cause in refusal.stderr
+    tables = postgres.sql(url, "SELECT count(*) FROM pg_tables WHERE schemaname = 'tidemark'")
+    assert tables == ["1"]
 
 
 @pytest.mark.parametrize("url, status", [

@@ -32,7 +32,8 @@ def start_replicas(serve, url, kubeconfig=None, *flags, count=3):
 
 
 def watched_by(replica):
-    return {labels["cluster"] for labels, up in replica.metrics().select("tidemark_cluster_up") if up}
+    samples = replica.metrics().select("tidemark_cluster_up")
+    return {labels["cluster"] for labels, up in samples if up}
 
 
 def await_even_shares(replicas, fleet):

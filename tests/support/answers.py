@@ -13,6 +13,6 @@ def answers(server):
         "found": [series["id"] for series in whole("series", q="back-off restart")],
         "hours": [item for item in server.get("/api/v1/histogram", step="1h", by="type")["items"]
                   if item["count"]],
-        "clusters": {name: [cluster[key] for key in ("series", "events", "count", "resource_version")]
-                     for name, cluster in server.clusters().items()},
+        "clusters": {name: [item[key] for key in ("series", "events", "count", "resource_version")]
+                     for name, item in server.clusters().items()},
     }

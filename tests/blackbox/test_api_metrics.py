@@ -2,10 +2,9 @@
 import subprocess
 import time
 
-import yaml
-
-from support import ROOT, Client, event, find_program, free_port, wait_until
+from support import ROOT, event, find_program, wait_until
 from support.access import secret_of, write_access
+from support.prometheus import scraping
 from support.unreachable import unreachable_kubeconfig
 
 OCCURRENCES, ACTIVE = "tidemark_occurrences_total", "tidemark_series_active"
@@ -80,22 +79,6 @@ def test_the_manual_lists_every_family(serve):
 def test_prometheus_sees_a_single_warning_of_a_new_kind(serve, tmp_path):
     server = serve("--config", write_access(tmp_path, {"a": {"role": "admin"}}),
                    "--scrape-interval", "2s", token=secret_of("a"))
-    (tmp_path / "prometheus.yml").write_text(yaml.safe_dump({"scrape_configs": [{
-        "job_name": "tidemark", "scrape_interval": "1s",
-        "authorization": {"credentials_file": str(tmp_path / "a.token")},
-        "static_configs": [{"targets": [f"127.0.0.1:{server.port}"]}]}]}))
-    address = f"127.0.0.1:{free_port()}"
-
-    def query(expression):
-        result = Client(f"http://{address}").get("/api/v1/query", query=expression)
-        return result["data"]["result"]
-
-    with subprocess.Popen([find_program("prometheus"), "--config.file=prometheus.yml",
-                           "--storage.tsdb.path=data", f"--web.listen-address={address}"],
-                          cwd=tmp_path, stderr=subprocess.DEVNULL) as prometheus:
-        try:
-            wait_until(lambda: query("up == 1"), 60)
-            server.ingest("a", event(reason="NeverSeen"))
-            wait_until(lambda: query(f'increase({OCCURRENCES}{{reason="NeverSeen"}}[1m]) > 0'))
-        finally:
-            prometheus.kill()
+    with scraping(server, tmp_path, "1s") as query:
+        server.ingest("a", event(reason="NeverSeen"))
+        wait_until(lambda: query(f'increase({OCCURRENCES}{{reason="NeverSeen"}}[1m])'))

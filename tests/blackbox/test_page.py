@@ -1,34 +1,16 @@
 """Runs the page's browser tests (web/tests) in real Chromium, each file on a server of its own."""
 import gzip
-import os
-import shutil
-import subprocess
 
 import pytest
 from simulator import fleet
 from simulator.server import Simulator
-from support import ROOT, find_program, unavailable, wait_until
-
-WEB = ROOT / "web"
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+from support import wait_until
+from support.browser import finish_script, start_script
 
 
 @pytest.fixture
 def browse(tmp_path):
-    chromium = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
-    if not chromium or not (WEB / "node_modules" / "playwright-core").is_dir():
-        unavailable("Chromium or playwright-core was not found; tests/run installs them")
-
-    def run(name, server):
-        done = subprocess.run(
-            [find_program("node"), "--test-reporter=tap", WEB / "tests" / f"{name}.test.js"],
-            timeout=280, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            env={"PATH": os.environ["PATH"], "HOME": str(tmp_path), "CHROMIUM": chromium,
-                 "TIDEMARK_URL": server.url})
-        assert done.returncode == 0, done.stdout
-        assert "\nok 1 " in done.stdout, done.stdout
-
-    return run
+    return lambda name, server: finish_script(start_script(f"{name}.test.js", server, tmp_path))
 
 
 @pytest.mark.parametrize("name", ["empty", "filters", "live"])

@@ -141,8 +141,8 @@ class ControlPlane(Client):
         return self.call("PATCH", f"{_collection(body)}/{body['metadata']['name']}", changes,
                          {"Content-Type": "application/merge-patch+json"})
 
-    def remove(self, body):
-        return self.delete(f"{_collection(body)}/{body['metadata']['name']}")
+    def remove(self, body, **query):
+        return self.delete(f"{_collection(body)}/{body['metadata']['name']}", **query)
 
     def create_namespace(self, name=None, labels=None):
         name = name or f"ns-{secrets.token_hex(4)}"

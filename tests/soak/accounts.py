@@ -1,0 +1,63 @@
+"""Two accounts of each Event's count over the whole run, which must agree at the end.
+
+Neither can be read at the end alone, since by then most Events have expired on both sides.
+"""
+import collections
+import contextlib
+import json
+
+
+class Witness:
+    """The truth of one cluster: the highest count that a watch of our own saw of each Event."""
+
+    def __init__(self, plane):
+        listed = plane.get("/api/v1/events")
+        self._plane, self._version = plane, listed["metadata"]["resourceVersion"]
+        self.counts = {}
+        for body in listed["items"]:
+            self._note(body)
+
+    def _note(self, body):
+        key = (self._plane.name, body["metadata"]["namespace"], body["metadata"]["name"])
+        self.counts[key] = max(self.counts.get(key, 1), body.get("count") or 1,
+                               (body.get("series") or {}).get("count", 1))
+
+    def watch(self):
+        query = {"watch": 1, "resourceVersion": self._version, "timeoutSeconds": 3}
+        with contextlib.closing(self._plane.send("GET", "/api/v1/events", query=query)) as link:
+            reply = link.getresponse()
+            for line in reply if reply.status == 200 else []:
+                if not line.endswith(b"\n"):
+                    return
+                frame = json.loads(line)
+                assert frame["type"] != "ERROR", f"the witness lost its place: {frame}"
+                self._note(frame["object"])
+                self._version = frame["object"]["metadata"]["resourceVersion"]
+
+
+class Ledger:
+    """What Tidemark stored, read more often than it expires.
+
+    An Event that rises after its series has expired is stored anew, under another id and with only
+    the increase. So an Event's count is the sum over its ids.
+    """
+
+    def __init__(self, server):
+        self._server, self._by_id = server, {}
+
+    def read(self):
+        for item in self._server.events():
+            key = (item["cluster"], item["event_namespace"], item["name"])
+            self._by_id[key, item["id"]] = item["count"]
+
+    @property
+    def counts(self):
+        counts = collections.Counter()
+        for (key, _), count in self._by_id.items():
+            counts[key] += count
+        return dict(counts)
+
+    @property
+    def revived(self):
+        """How often an Event was stored anew."""
+        return len(self._by_id) - len(self.counts)

@@ -1,0 +1,29 @@
+"""A step that is repeated in the background, through the outages of what it talks to."""
+import contextlib
+import http.client
+import threading
+
+
+@contextlib.contextmanager
+def repeating(step, pause):
+    """Calls step every `pause` seconds. A failure other than a lost connection ends the block."""
+    over, failures = threading.Event(), []
+
+    def run():
+        while not over.wait(pause):
+            try:
+                with contextlib.suppress(OSError, http.client.HTTPException):
+                    step()
+            except Exception as error:  # Raised again in the caller's thread.
+                failures.append(error)
+                return
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+    if failures:
+        raise failures[0]

@@ -48,6 +48,8 @@ struct backend {
 
     /* The bytes that the history takes up. */
     int64_t (*size)(struct sql *db);
+    /* About what each tombstone adds to that. */
+    int64_t tombstone_bytes;
     /* These two run outside a transaction. `tidy` follows each commit. Called as `idle`, every
      * second, it also gives a little free space back, and returns whether there is more. `scrub`
      * leaves no trace of deleted rows in the files; it is NULL where they are not ours. */

@@ -8,6 +8,7 @@
 #include "store/read/pool.h"
 #include "store/ring.h"
 #include "store/store.h"
+#include "store/write/sweep.h"
 
 struct store {
     /* Fixed once open. */
@@ -22,7 +23,8 @@ struct store {
     struct replica *_Atomic replica; /* NULL until store_join */
 
     pthread_t writer;
-    struct sql *db; /* the writer's */
+    struct sql *db; /* the writer's, as is the next */
+    struct eviction eviction;
     atomic_bool stopping;
     atomic_bool writer_cancelled;
 

@@ -88,6 +88,7 @@ const struct backend sqlite_backend = {
     .search_remove = sqlite_search_remove,
     .search = sqlite_search,
     .size = sqlite_size,
+    .tombstone_bytes = 85,
     .tidy = sqlite_tidy,
     .scrub = sqlite_scrub,
 };

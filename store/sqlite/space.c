@@ -84,10 +84,10 @@ bool sqlite_tidy(struct sql *sql, bool idle)
 
 /* VACUUM builds its copy in a temporary file, and the database's folder may be the only one that is
  * writable or large enough. The setting is the process's; no other connection makes such files. */
-static void keep_temporary_files_beside(struct sqlite *db)
+void sqlite_keep_temporary_files_beside(struct sqlite *db)
 {
     const char *path = sqlite3_db_filename(db->handle, "main");
-    char *pragma = sqlite3_mprintf("PRAGMA temp_store = FILE; PRAGMA temp_store_directory = '%.*q'",
+    char *pragma = sqlite3_mprintf("PRAGMA temp_store_directory = '%.*q'",
                                    (int)(strrchr(path, '/') - path) + 1, path);
     sqlite_script(db, pragma);
     sqlite3_free(pragma);
@@ -100,8 +100,7 @@ void sqlite_scrub(struct sql *sql)
     struct sqlite *db = as_sqlite(sql);
     sqlite_script(db, "INSERT INTO event_search (event_search) VALUES ('optimize');"
                       "INSERT INTO message_search (message_search) VALUES ('optimize')");
-    keep_temporary_files_beside(db);
-    sqlite_script(db, "VACUUM");
+    sqlite_script(db, "PRAGMA temp_store = FILE; VACUUM");
     sqlite3_exec(db->handle, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
 
     int64_t deadline = monotonic_millis() + SCRUB_WAIT_MS;

@@ -73,6 +73,8 @@ void sqlite_search(struct sql *sql, enum search_index index, const struct string
 
 /* space.c */
 void sqlite_watch_log(struct sqlite *db);
+/* Only while no other thread uses SQLite. */
+void sqlite_keep_temporary_files_beside(struct sqlite *db);
 int64_t sqlite_size(struct sql *sql);
 bool sqlite_tidy(struct sql *sql, bool idle);
 void sqlite_scrub(struct sql *sql);

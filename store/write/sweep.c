@@ -16,6 +16,8 @@ enum {
     SHORTEST_GAP_LIFE = 86400,
     /* A sweep gives way to ingest after this long, having served at least one cluster a task. */
     SWEEP_MILLIS = 100,
+    RECOUNT_SECONDS = 60,
+    EVICTION_LOG_SECONDS = 60,
 };
 
 struct sweep {
@@ -87,7 +89,9 @@ static void remove_found(struct commit *commit, struct cluster_row *cluster, str
         VALUES(sql_int(cluster->id), sql_int(normal), sql_int(time), sql_int(REMOVAL_BATCH)), &ids);
     sweep->more |= ids.count == REMOVAL_BATCH;
     id_list_sort(&ids);
+    int64_t before = sweep->removed.events;
     remove_series(commit, cluster, &ids, &sweep->removed);
+    sweep->store->eviction.tombstones += sweep->removed.events - before;
     free(ids.items);
 }
 
@@ -102,10 +106,25 @@ static void expire(struct commit *commit, struct cluster_row *cluster, void *con
     remove_found(commit, cluster, sweep, query, true, sweep->now - sweep->limits.normal_ttl);
 }
 
+/* Tombstones do not count: they soon go by themselves, and evicting to make room for those that
+ * eviction leaves would go on until the history is empty. */
+static bool is_too_large(struct sweep *sweep, struct sql *db, int64_t size)
+{
+    struct eviction *eviction = &sweep->store->eviction;
+    int64_t each = db->backend->tombstone_bytes;
+    if (size <= sweep->limits.max_size)
+        return false;
+    if (each && llabs(sweep->now - eviction->counted_at) >= RECOUNT_SECONDS) {
+        eviction->tombstones = sql_query_int(db, "SELECT count(*) FROM tombstone", NO_VALUES);
+        eviction->counted_at = db->failed ? 0 : sweep->now;
+    }
+    return size - eviction->tombstones * each > sweep->limits.max_size;
+}
+
 static void evict(struct commit *commit, struct cluster_row *cluster, void *context)
 {
     struct sweep *sweep = context;
-    if (commit->db->backend->size(commit->db) <= sweep->limits.max_size)
+    if (!is_too_large(sweep, commit->db, commit->db->backend->size(commit->db)))
         return;
     remove_found(commit, cluster, sweep,
                  "SELECT id FROM series {INDEXED BY series_received} WHERE cluster = ?1"
@@ -125,6 +144,7 @@ static void forget(struct commit *commit, struct cluster_row *cluster, void *con
         VALUES(sql_int(cluster->id), sql_int(sweep->now - TOMBSTONE_LIFE), sql_int(FORGET_BATCH)),
         &ids);
     sweep->more |= ids.count == FORGET_BATCH;
+    sweep->store->eviction.tombstones -= (int64_t)ids.count;
     sql_run(commit->db, "DELETE FROM tombstone {NOT INDEXED} WHERE cluster = ?1 AND id IN INTS(?2)",
             VALUES(sql_int(cluster->id), sql_ints(&ids)));
     free(ids.items);
@@ -203,7 +223,8 @@ static int sweep_by_size(struct sweep *sweep, int64_t *size, struct error *err)
     int64_t oldest = 0;
     sql_begin(db, SQL_READ);
     *size = db->failed ? 0 : db->backend->size(db);
-    for (int normal = 1; *size > sweep->limits.max_size && !oldest && normal >= 0; normal--) {
+    bool too_large = is_too_large(sweep, db, *size);
+    for (int normal = 1; too_large && !oldest && normal >= 0; normal--) {
         sweep->normal = normal;
         oldest = sql_query_int(db, "SELECT min(" OLDEST_FINISHED("?1") ") FROM cluster c",
                                VALUES(sql_int(normal)));
@@ -216,6 +237,23 @@ static int sweep_by_size(struct sweep *sweep, int64_t *size, struct error *err)
     return run_task(sweep,
                     HELD_CLUSTERS OLDEST_FINISHED("?2") " <= ?3 ORDER BY " OLDEST_FINISHED("?2"),
                     sweep->normal, sweep->received_by, evict, err);
+}
+
+/* A full store evicts a little every second, for as long as it runs. */
+static void log_evictions(const struct sweep *sweep, int64_t evicted)
+{
+    struct eviction *eviction = &sweep->store->eviction;
+    int64_t *unlogged = eviction->unlogged;
+    unlogged[sweep->normal] += evicted;
+    if (unlogged[0] + unlogged[1] == 0 ||
+        llabs(sweep->now - eviction->logged_at) < EVICTION_LOG_SECONDS)
+        return;
+    log_warn(NULL,
+             "the store is past --max-size: evicted %" PRId64 " Normal and %" PRId64
+             " other finished series",
+             unlogged[1], unlogged[0]);
+    unlogged[0] = unlogged[1] = 0;
+    eviction->logged_at = sweep->now;
 }
 
 int sweep(struct store *store, struct error *err)
@@ -236,8 +274,6 @@ int sweep(struct store *store, struct error *err)
         store->health.evicted += evicted;
     }
     pthread_mutex_unlock(&store->lock);
-    if (status == 0 && evicted)
-        log_warn(NULL, "the store is past --max-size: evicted %" PRId64 " finished %s series",
-                 evicted, sweep.normal ? "Normal" : "Warning and other");
+    log_evictions(&sweep, status == 0 ? evicted : 0);
     return status < 0 ? -1 : sweep.more;
 }

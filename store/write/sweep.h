@@ -2,7 +2,19 @@
  * only. */
 #pragma once
 
-#include "store/internal.h"
+#include <stdint.h>
+
+#include "core/error.h"
+
+struct store;
+
+/* What eviction keeps from one sweep to the next. Times are the store's. Start with all zeros. */
+struct eviction {
+    int64_t tombstones; /* as last counted, with those that sweeps added and removed since */
+    int64_t counted_at;
+    int64_t unlogged[2]; /* series, by whether they were Normal */
+    int64_t logged_at;
+};
 
 /* Does a bounded share of what is due. Returns 1 if more is, 0 if not, or -1. */
 int sweep(struct store *store, struct error *err);

@@ -56,7 +56,7 @@ static void eviction_takes_finished_normal_series_first(void **state)
     advance(fixture, 1);
     store_health(fixture->store, &health);
     assert_in_range(health.evicted, 1, 900);
-    assert_true(health.size <= health.max_size);
+    assert_true(health.size <= health.max_size + health.evicted * 100); /* their tombstones */
     assert_int_equal(list_series(fixture, "type=Warning").count, 300);
     assert_int_equal(list_series(fixture, "type=Normal&since=4h").count, 150);
 
@@ -65,6 +65,22 @@ static void eviction_takes_finished_normal_series_first(void **state)
     advance(fixture, 1);
     assert_int_equal(list_series(fixture, "").count, 50);
     assert_int_equal(list_series(fixture, "state=active").count, 50);
+}
+
+static void a_much_lower_limit_keeps_what_fits(void **state)
+{
+    struct fixture *fixture = *state;
+    send_many(fixture, "Warning", T0 - DAY, 300);
+    for (int64_t i = 0; i < 12; i++)
+        send_many(fixture, "Normal", T0 - DAY - i, 1000);
+    advance(fixture, HOUR);
+
+    /* Room for twice the Warnings, but not for the tombstones of the rest. */
+    fixture->limits.max_size = 1000 * 1000;
+    store_set_limits(fixture->store, &fixture->limits);
+    advance(fixture, 1);
+    assert_int_equal(list_series(fixture, "type=Warning").count, 300);
+    assert_in_range(list_series(fixture, "type=Normal").count, 0, 700);
 }
 
 static bool file_holds(const char *path, const char *text)
@@ -248,6 +264,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STORE_TEST(nothing_finishes_out_of_contact),
         STORE_TEST(eviction_takes_finished_normal_series_first),
+        STORE_TEST(a_much_lower_limit_keeps_what_fits),
         STORE_TEST(erased_text_is_in_no_byte_and_stays_away),
         STORE_TEST(expiry_leaves_no_row_behind),
         STORE_TEST(a_file_that_is_not_ours_is_refused_untouched),

@@ -2,6 +2,7 @@
  * the kubeconfigs are tried one after the other, so that a broken kubeconfig or a typing mistake
  * does not keep a rotated token from taking effect. */
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "cli/serve/server.h"
 #include "cli/settings.h"
@@ -50,6 +51,19 @@ static void warn_of_fixed_options(const struct options *before, const struct opt
                          fixed_options[j]);
 }
 
+/* A file that a failed save emptied is valid, and would shorten the TTL and open the server. */
+static int check_change(const struct options *before, const struct options *after,
+                        struct error *err)
+{
+    struct stat file;
+    if (json_object_size(before->file.root) && stat(after->config, &file) == 0 && file.st_size == 0)
+        return error_set(err, ERROR_INVALID, "%s: the file is empty", after->config);
+    if (before->access && !after->access)
+        return error_set(err, ERROR_INVALID, "%s: only a restart can remove all access rules",
+                         after->config);
+    return 0;
+}
+
 /* Replaces the configuration, or changes nothing. */
 static int adopt(struct server *server, const struct options *options, struct error *err)
 {
@@ -80,6 +94,7 @@ static bool reload_options(struct server *server)
     struct options *options = must_calloc(1, sizeof *options);
     struct error err;
     if (options_load(options, FOR_SERVE, &server->started_with->words, &err) == 0 &&
+        check_change(server->configuration.options, options, &err) == 0 &&
         adopt(server, options, &err) == 0) {
         warn_of_fixed_options(server->started_with, options);
         free_options(server->reloaded);

@@ -56,6 +56,17 @@ def test_settings_change_and_a_broken_file_changes_nothing(serve, tmp_path):
     assert 'config.yaml:2: unknown key "dorp"' in server.log
 
 
+@pytest.mark.parametrize("text, said", [("", "is empty"), ("no_watch: true\n", "only a restart")])
+def test_a_file_cut_short_neither_opens_the_server_nor_expires_history(serve, tmp_path, text, said):
+    config = write_access(tmp_path, {"a": {"role": "admin"}}, ttl="90d")
+    server = serve("--config", config, "--no-watch", token=secret_of("a"))
+    server.ingest("a", event())
+    before = server.series()
+    replace_file(config, text)
+    wait_until(lambda: said in server.log)
+    assert (status_for(server, None), server.series()) == (401, before)
+
+
 def test_sighup_reloads(serve):
     server = serve()
     server.send_signal(signal.SIGHUP)

@@ -55,10 +55,28 @@ static void log_erasure(const struct call *call, const struct history_totals *er
     buffer_free(&filter);
 }
 
+/* In a list, an empty `q` or `label` asks for nothing. Here it is an unset shell variable, and
+ * would erase all that the rest of the filter matches. */
+static int check_each_term_narrows(const struct request *request, struct error *err)
+{
+    for (size_t i = 0; i < request->parameter_count; i++) {
+        const struct parameter *parameter = &request->parameters[i];
+        struct filter alone = { 0 };
+        bool idle = filter_add(&alone, parameter->name, parameter->value, 0, err) > 0 &&
+                    alone.term_count == 0;
+        filter_free(&alone);
+        if (idle)
+            return error_set(err, ERROR_INVALID, "%s: is empty, so it would match every series",
+                             parameter->name);
+    }
+    return 0;
+}
+
 int delete_series(struct call *call, struct error *err)
 {
     bool dry_run = false;
-    if (request_switch(call->request, "dry_run", &dry_run, err) < 0)
+    if (request_switch(call->request, "dry_run", &dry_run, err) < 0 ||
+        check_each_term_narrows(call->request, err) < 0)
         return -1;
     if (!call->filter.term_count)
         return error_set(err, ERROR_INVALID,

@@ -97,13 +97,28 @@ static bool is_later_version(const char *a, const char *b)
     return strlen(a) != strlen(b) ? strlen(a) > strlen(b) : strcmp(a, b) > 0;
 }
 
-static void read_versions(struct reading *reading, struct cluster_summary *summaries)
+/* Any of a cluster's watches may be the one whose error it shows, and an error names the namespace.
+ * What concerns the scope is still told by the causes of its gaps. */
+static void withhold_error(struct cluster_status *status)
+{
+    if (!*status->error)
+        return;
+    status->error = "one of its watches fails";
+    status->remedy = "An identity that may see every namespace is told why.";
+}
+
+static void read_watches(struct reading *reading, struct cluster_summary *summaries)
 {
     struct sql_rows rows =
         sql_query(reading->db, "SELECT cluster, resource_version, namespace FROM watch", NO_VALUES);
     while (sql_next(&rows)) {
         struct cluster_summary *summary = summary_for(reading, summaries, &rows);
-        if (summary && concerns(reading, column_text(&rows, 2)) &&
+        const char *watched = column_text(&rows, 2);
+        if (!summary)
+            continue;
+        if (*watched && !scope_has_namespace(reading->scope, watched))
+            withhold_error(&summary->status);
+        if (concerns(reading, watched) &&
             is_later_version(column_text(&rows, 1), summary->resource_version))
             summary->resource_version = keep_text(reading, &rows, 1);
     }
@@ -142,7 +157,7 @@ int store_list_clusters(struct store *store, const struct query *query, struct a
     size_t found = reading.clusters.count;
     struct cluster_summary *summaries = arena_alloc(arena, found * sizeof *summaries);
     read_statuses(&reading, summaries);
-    read_versions(&reading, summaries);
+    read_watches(&reading, summaries);
     read_totals(&reading, summaries);
     if (reading_finish(&reading, err) < 0)
         return -1;

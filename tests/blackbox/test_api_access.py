@@ -244,3 +244,14 @@ def test_a_token_file_may_come_from_any_editor(serve, tmp_path, encoding):
     server = serve("--config", config, token="tok3n")
     assert server.get("/api/v1/whoami")["role"] == "read"
     run("query", "--server", server.url, "--token-file", tmp_path / "a.token")
+
+
+def test_a_cluster_s_error_does_not_name_another_team_s_namespace(serve, cluster, tmp_path):
+    kubeconfig = cluster.write_kubeconfig(tmp_path / "kubeconfig",
+                                          user={"token": cluster.token, "as": "nobody"})
+    config = write_access(tmp_path, {"all": {}, "shop": {"namespaces": ["shop"]}}, no_watch=False)
+    server = serve("--config", config, "--namespace", "merger", kubeconfig=kubeconfig,
+                   token=secret_of("all"))
+    assert "merger" in server.clusters()["plain"]["error"]
+    reply = server.with_token(secret_of("shop")).request("GET", "/api/v1/clusters")
+    assert reply.json()["items"][0]["state"] == "failing" and "merger" not in reply.text

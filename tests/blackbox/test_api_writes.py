@@ -50,7 +50,8 @@ def test_sync_with_a_dead_cluster_times_out(serve, tmp_path):
 
 
 @pytest.mark.parametrize("query", ["", "dry_run=true", "q=", "q=+", "label=", "limit=1", "q=%22%22",
-                                   "cluster=a&dry_run=perhaps", "clutser=a"])
+                                   "cluster=a&dry_run=perhaps", "clutser=a", "cluster=a&q=",
+                                   "cluster=a&label=+"])
 def test_delete_needs_a_sound_filter(serve, query):
     server = serve()
     server.ingest("a", event())

@@ -67,8 +67,8 @@ static int refuse_parameter(const struct route *route, const char *name, struct 
     struct spelling spelling = { .typed = name };
     for (const char *const *known = route->parameters; *known; known++)
         spelling_consider(&spelling, *known);
-    for (enum filter_key key = 0; route->takes_filter && key < KEY_COUNT; key++)
-        spelling_consider(&spelling, filter_key_name(key));
+    for (size_t i = 0; route->takes_filter && filter_parameter_name(i); i++)
+        spelling_consider(&spelling, filter_parameter_name(i));
     error_fill(err, ERROR_INVALID, "unknown parameter \"%.*s\"", LOGGED_TEXT_LIMIT, name);
     return spelling_add_hint(&spelling, "", err);
 }

@@ -2,19 +2,28 @@
 
 #include <curl/curl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "collector/client/call.h"
+#include "collector/kubeconfig/proxy.h"
 #include "core/clock.h"
+#include "core/file.h"
 #include "core/secret.h"
 #include "core/text.h"
 
-enum { CONNECT_SECONDS = 10, SILENCE_SECONDS = 60, REPLY_LIMIT = 256 << 20, QUOTE_LIMIT = 200 };
+enum {
+    CONNECT_SECONDS = 10,
+    SILENCE_SECONDS = 60,
+    REPLY_LIMIT = 256 << 20,
+    QUOTE_LIMIT = 200,
+    AUTHORITIES_LIMIT = 4 << 20,
+};
 
 struct client {
     const struct options *options;
     CURL *curl;
-    char *base;  /* without a final slash */
-    char *shown; /* the same without any password, for messages */
+    char *base;        /* without a final slash */
+    char *shown;       /* the same without any password, for messages */
+    const char *proxy; /* "" for none */
 };
 
 struct call {
@@ -26,6 +35,22 @@ struct call {
     bool satisfied; /* the consumer wants no more */
     bool silent;
 };
+
+/* As kubectl would; libcurl by itself would send even loopback's requests to the proxy. */
+static const char *choose_proxy(CURLU *url, const char *scheme)
+{
+    char *host = NULL;
+    char *port = NULL;
+    const char *proxy = "";
+    if (!curl_url_get(url, CURLUPART_HOST, &host, 0) &&
+        !curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT)) {
+        host[strcspn(host, "]")] = '\0';
+        proxy = proxy_from_environment(text_equal(scheme, "https"), host + (*host == '['), port);
+    }
+    curl_free(host);
+    curl_free(port);
+    return proxy;
+}
 
 static int set_base(struct client *client, const char *server, struct error *err)
 {
@@ -42,6 +67,7 @@ static int set_base(struct client *client, const char *server, struct error *err
         curl_url_get(url, CURLUPART_URL, &shown, 0);
         client->shown = must_strdup(shown ? shown : "the server");
         client->base = must_strdup(server);
+        client->proxy = choose_proxy(url, scheme);
         for (size_t end = strlen(server); end && server[end - 1] == '/';)
             client->base[--end] = '\0';
     }
@@ -51,10 +77,23 @@ static int set_base(struct client *client, const char *server, struct error *err
     return status;
 }
 
+/* An agent would take a useless file for an outage, and try for ever. */
+static int check_authorities(const char *path, struct error *err)
+{
+    struct buffer pem = { 0 };
+    int status = file_read(path, AUTHORITIES_LIMIT, &pem, err);
+    if (status < 0)
+        err->kind = ERROR_INVALID;
+    else if (!pem_expiry(buffer_text(&pem), false))
+        status = error_set(err, ERROR_INVALID, "%s: holds no PEM certificate", path);
+    buffer_free(&pem);
+    return status;
+}
+
 static int check_files(const struct options *options, struct error *err)
 {
-    if (options->ca_file && access(options->ca_file, R_OK) < 0)
-        return error_set(err, ERROR_INVALID, "--ca-file: %s: %m", options->ca_file);
+    if (options->ca_file && check_authorities(options->ca_file, err) < 0)
+        return error_prefix(err, "--ca-file");
     struct arena arena = { 0 };
     bool readable = !options->token_file || secret_read(options->token_file, &arena, err);
     arena_free(&arena);
@@ -102,14 +141,6 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
     return length;
 }
 
-static size_t supply(char *data, size_t size, size_t count, void *context)
-{
-    struct call *call = context;
-    ssize_t length = call->request->produce(call->request->context, data, size * count);
-    call->moved_at = monotonic_millis();
-    return length < 0 ? CURL_READFUNC_ABORT : (size_t)length;
-}
-
 static int supervise(void *context, curl_off_t expected, curl_off_t received, curl_off_t planned,
                      curl_off_t sent)
 {
@@ -137,16 +168,9 @@ static void add_header(struct curl_slist **headers, const char *name, const char
 static void set_body(struct call *call, struct curl_slist **headers)
 {
     const struct client_request *request = call->request;
-    if (request->produce) {
-        curl_easy_setopt(call->curl, CURLOPT_POST, 1L);
-        curl_easy_setopt(call->curl, CURLOPT_READFUNCTION, supply);
-        curl_easy_setopt(call->curl, CURLOPT_READDATA, call);
-    } else {
-        curl_easy_setopt(call->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_length);
-        curl_easy_setopt(call->curl, CURLOPT_POSTFIELDS, request->body ? request->body : "");
-    }
-    add_header(headers,
-               "Content-Type:", request->content_type ? request->content_type : "application/json");
+    curl_easy_setopt(call->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_length);
+    curl_easy_setopt(call->curl, CURLOPT_POSTFIELDS, request->body ? request->body : "");
+    add_header(headers, "Content-Type:", "application/json");
     if (request->gzipped)
         add_header(headers, "Content-Encoding:", "gzip");
 }
@@ -157,6 +181,8 @@ static void prepare(const struct client *client, struct call *call)
     char *url = must_format("%s%s", client->base, call->request->path);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     free(url);
+    curl_easy_setopt(curl, CURLOPT_PROXY, client->proxy);
+    curl_easy_setopt(curl, CURLOPT_NOPROXY, "");
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->request->method);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "tidemark/" TIDEMARK_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);

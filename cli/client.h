@@ -10,14 +10,11 @@
 struct client;
 
 struct client_request {
-    const char *method;       /* NULL for GET */
-    const char *path;         /* with its query, encoded: "/api/v1/ingest?cluster=prod" */
-    const void *body;         /* may be NULL */
-    size_t body_length;       /* of `body` */
-    const char *content_type; /* NULL for application/json */
-    bool gzipped;             /* the body is already compressed */
-    /* Instead of `body`: fills `data` and gives how many bytes, 0 at the end, or -1 to abort. */
-    ssize_t (*produce)(void *context, char *data, size_t size);
+    const char *method; /* NULL for GET */
+    const char *path;   /* with its query, encoded: "/api/v1/ingest?cluster=prod" */
+    const void *body;   /* may be NULL */
+    size_t body_length; /* of `body` */
+    bool gzipped;       /* the body is already compressed */
     /* Takes a successful reply piece by piece, instead of reply.body; false ends the call well. */
     bool (*consume)(void *context, const char *data, size_t length);
     void *context;

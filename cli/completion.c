@@ -39,9 +39,8 @@ static void print_arguments(const struct command *command)
         print_choices(SHELLS);
     if (!takes_filters(command))
         return;
-    for (enum filter_key key = 0; key < KEY_COUNT; key++)
-        printf("%s= ", filter_key_name(key));
-    fputs("label= q= series= since= until= started_after=", stdout);
+    for (size_t i = 0; filter_parameter_name(i); i++)
+        printf("%s%s=", i ? " " : "", filter_parameter_name(i));
 }
 
 /* For the inside of single quotes; a description can do without the few marks that are syntax. */

@@ -5,6 +5,7 @@
 
 #include "core/document.h"
 #include "core/file.h"
+#include "core/filter.h"
 #include "core/quantity.h"
 #include "core/spelling.h"
 #include "core/text.h"
@@ -113,6 +114,15 @@ static int set_option(struct options *options, const struct option_spec *spec, c
     return 0;
 }
 
+/* People who know kubectl type --namespace or --since. */
+static int refuse_filter_as_flag(const char *name, unsigned command, struct error *err)
+{
+    const char *key = text_equal(name, "n") ? "namespace" : text_equal(name, "l") ? "label" : name;
+    if (!(command & (FOR_QUERY | FOR_TAIL)) || !filter_has_parameter(key))
+        return 0;
+    return error_set(err, ERROR_INVALID, "%s is a filter, not a flag; write %s=VALUE", key, key);
+}
+
 static int refuse_flag(const char *name, unsigned command, struct error *err)
 {
     struct spelling spelling = { .typed = name };
@@ -152,8 +162,11 @@ static int read_flag(struct options *options, size_t *index, struct error *err)
             spec = &option_table[i];
             value = name[1] ? name + 1 + (name[1] == '=') : NULL;
         }
+    const char *typed = arena_copy(&options->arena, name, length);
+    if (refuse_filter_as_flag(typed, options->command, err) < 0)
+        return -1;
     if (!spec)
-        return refuse_flag(arena_copy(&options->arena, name, length), options->command, err);
+        return refuse_flag(typed, options->command, err);
     if (!(spec->commands & options->command))
         return error_set(err, ERROR_INVALID, "this command does not take --%s", spec->name);
 
@@ -185,7 +198,7 @@ static int read_flags(struct options *options, struct error *err)
     return 0;
 }
 
-void option_add_variable_name(struct buffer *out, const struct option_spec *spec)
+static void add_variable_name(struct buffer *out, const struct option_spec *spec)
 {
     buffer_add_text(out, "TIDEMARK_");
     for (const char *at = spec->name; *at; at++)
@@ -218,7 +231,7 @@ static int read_variables(struct options *options, struct error *err)
     int status = 0;
     for (size_t i = 0; i < option_count && status == 0; i++) {
         struct buffer name = { 0 };
-        option_add_variable_name(&name, &option_table[i]);
+        add_variable_name(&name, &option_table[i]);
         const char *text = getenv(name.data);
         if (text && option_table[i].commands & options->command &&
             read_variable(options, &option_table[i], text, err) < 0)

@@ -139,5 +139,3 @@ enum option_origin options_origin(const struct options *options, const char *nam
 bool options_agree(const struct options *a, const struct options *b,
                    const struct option_spec *spec);
 bool option_repeats(const struct option_spec *spec);
-/* Appends the option's variable, such as TIDEMARK_FINISH_AFTER. */
-void option_add_variable_name(struct buffer *out, const struct option_spec *spec);

@@ -7,6 +7,7 @@
 #include "cli/view/inquiry.h"
 #include "cli/view/rows.h"
 #include "core/text.h"
+#include "core/timestamp.h"
 
 enum { PAGE_SIZE = 1000, TERMINAL_ROWS = 100, GAPS_SHOWN = 5 };
 
@@ -82,6 +83,28 @@ static int prepare_cluster(const struct run *run, const json_t *cluster, struct 
     return 0;
 }
 
+/* A retired cluster has no gap to show for its silence, which therefore proves nothing. */
+static int check_not_only_retired(const struct run *run, const json_t *clusters, struct error *err)
+{
+    const struct filter *filter = &run->inquiry.filter;
+    const json_t *items = json_object_get(clusters, "items");
+    json_t *covered = json_array();
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        json_t *cluster = json_array_get(items, i);
+        const char *contact = member_text(cluster, "last_contact");
+        int64_t last = 0;
+        timestamp_parse_reported(contact, strlen(contact), &last);
+        if (!text_equal(member_text(cluster, "state"), "retired") ||
+            (filter->until && filter->until <= last))
+            json_array_append(covered, cluster);
+    }
+    const char *missing = inquiry_unmatched_name(&run->inquiry, covered);
+    json_decref(covered);
+    return missing ? error_set(err, ERROR_FAILED,
+                               "\"%s\" names only retired clusters, which nobody watches", missing)
+                   : 0;
+}
+
 static int prepare_clusters(const struct run *run, struct error *err)
 {
     bool strict = run->options->sync || run->options->fail_on_match;
@@ -95,6 +118,8 @@ static int prepare_clusters(const struct run *run, struct error *err)
         print_notice("warning: %s", err->message);
         status = 0;
     }
+    if (status == 0 && run->options->fail_on_match)
+        status = check_not_only_retired(run, clusters, err);
     const json_t *items = json_object_get(clusters, "items");
     for (size_t i = 0; i < json_array_size(items) && status == 0; i++)
         status = prepare_cluster(run, json_array_get(items, i), err);

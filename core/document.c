@@ -56,6 +56,7 @@ static void note_origin(struct document_reader *reader, json_t *value, int line,
 /* libyaml says what it expected, which is seldom what the writer got wrong. */
 static const char *likely_cause(const yaml_parser_t *parser)
 {
+    static const char not_a_comment[] = "; a comment begins with #, not //";
     static const struct {
         const char *sign, *cause;
     } signs[] = {
@@ -63,14 +64,14 @@ static const char *likely_cause(const yaml_parser_t *parser)
         { ":\xC2\xA0", "; a colon is followed by a no-break space, as in text from a web page" },
         { "\n\xC2\xA0", "; a line is indented with no-break spaces, as in text from a web page" },
         { "\n\t", "; indent with spaces, not tabs" },
-        { " // ", "; a comment begins with #, not //" },
-        { "\n// ", "; a comment begins with #, not //" },
+        { " // ", not_a_comment },
+        { "\n// ", not_a_comment },
     };
     size_t length = (size_t)(parser->buffer.last - parser->buffer.start);
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (memmem(parser->buffer.start, length, signs[i].sign, strlen(signs[i].sign)))
             return signs[i].cause;
-    return "";
+    return length > 2 && memcmp(parser->buffer.start, "//", 2) == 0 ? not_a_comment : "";
 }
 
 static int syntax_error(struct document_reader *reader, struct error *err)

@@ -7,6 +7,7 @@
 #include "core/quantity.h"
 #include "core/search.h"
 #include "core/selector.h"
+#include "core/spelling.h"
 #include "core/text.h"
 #include "core/timestamp.h"
 
@@ -17,6 +18,25 @@ static const char *const key_names[KEY_COUNT] = {
     [KEY_STATE] = "state",     [KEY_WORKLOAD] = "workload",   [KEY_PATTERN] = "pattern",
     [KEY_RELATED] = "related",
 };
+
+static const char *const other_names[] = {
+    "label", "q", "series", "since", "until", "started_after"
+};
+
+const char *filter_parameter_name(size_t index)
+{
+    if (index < KEY_COUNT)
+        return key_names[index];
+    return index - KEY_COUNT < COUNT_OF(other_names) ? other_names[index - KEY_COUNT] : NULL;
+}
+
+bool filter_has_parameter(const char *name)
+{
+    size_t index = 0;
+    while (filter_parameter_name(index) && !text_equal(filter_parameter_name(index), name))
+        index++;
+    return filter_parameter_name(index) != NULL;
+}
 
 const char *filter_key_name(enum filter_key key)
 {
@@ -103,7 +123,7 @@ int filter_add(struct filter *filter, const char *name, const char *value, int64
     int64_t *bound = find_bound(filter, name);
     bool is_label = text_equal(name, "label");
     bool is_series = text_equal(name, "series");
-    if (key == KEY_COUNT && !bound && !is_label && !is_series && !text_equal(name, "q"))
+    if (key == KEY_COUNT && !filter_has_parameter(name))
         return 0;
 
     int status = 0;
@@ -154,7 +174,13 @@ static int add_parameter(struct filter *filter, char *value, int64_t now, struct
     if (!url_decode(name) || !url_decode(value))
         return error_set(err, ERROR_INVALID, "%s: a filter cannot hold %%00", name);
     int added = filter_add(filter, name, value, now, err);
-    return added ? added : error_set(err, ERROR_INVALID, "unknown filter key '%s'", name);
+    if (added)
+        return added;
+    struct spelling spelling = { .typed = name };
+    for (size_t i = 0; filter_parameter_name(i); i++)
+        spelling_consider(&spelling, filter_parameter_name(i));
+    error_fill(err, ERROR_INVALID, "unknown filter key '%s'", name);
+    return spelling_add_hint(&spelling, "", err);
 }
 
 int filter_parse(struct filter *filter, const char *query, int64_t now, struct error *err)

@@ -53,6 +53,10 @@ struct filter {
     size_t term_count; /* 0 when nothing was added */
 };
 
+/* The keys, then `label`, `q` and the rest; NULL past the last. */
+const char *filter_parameter_name(size_t index);
+bool filter_has_parameter(const char *name);
+
 const char *filter_key_name(enum filter_key key);
 /* KEY_COUNT when no key has that name. */
 enum filter_key filter_key_find(const char *name);

@@ -20,6 +20,9 @@ json_t *inquiry_get(const struct inquiry *inquiry, const char *route, const char
                     const char *cursor, struct error *err);
 /* Every page of the filter's clusters as one reply. */
 json_t *inquiry_clusters(const struct inquiry *inquiry, struct error *err);
+/* The filter's first `cluster` that matches none of the array's, or NULL. With no such key it asks
+ * for "*". */
+const char *inquiry_unmatched_name(const struct inquiry *inquiry, const json_t *items);
 /* Fails with ERROR_NOT_FOUND when a cluster that the filter names is not among them. */
 int inquiry_check_names(const struct inquiry *inquiry, const json_t *clusters, struct error *err);
 

@@ -59,7 +59,9 @@ def test_the_file_may_come_from_any_editor(serve, tmp_path, content):
     ("serve --metrics-max-label-sets -1", "--metrics-max-label-sets"), ("serve", "--no-watch"),
     ("query --server ftp://x", "--server"), ("query --token-file absent", "absent"),
     ("query Warning", "KEY=VALUE"), ("query --new", "--by"), ("tail -o csv", "csv"),
-    ("completion dos", "bash"),
+    ("completion dos", "bash"), ("query --since 1h", "write since=VALUE"),
+    ("tail -n shop", "write namespace=VALUE"), ("query --cluster=a", "write cluster=VALUE"),
+    ("query sinse=1h", "did you mean since"), ("query --ca-file /dev/null", "no PEM certificate"),
 ])
 def test_wrong_usage_is_named_and_leaves_nothing_behind(tmp_path, words, complaint):
     done = run(*words.split(), status=2, cwd=tmp_path)

@@ -128,6 +128,24 @@ def test_an_unrecovered_gap_fails_a_gate_only_inside_its_range(serve, cluster, n
     query(server, "until=1h", "--fail-on-match")
 
 
+def test_a_gate_does_not_pass_on_a_cluster_that_is_no_longer_watched(serve, cluster, namespace):
+    server = serve("--namespace", namespace, kubeconfig=cluster.kubeconfig)
+    server.stop()
+    server.arguments.append("--no-watch")
+    server.start()
+    assert "retired" in query(server, "--sync", "--fail-on-match", status=1).stderr
+    server.ingest("plain-2", event(type="Normal"))
+    assert "retired" in query(server, "cluster=plain", "--fail-on-match", status=1).stderr
+    query(server, "cluster=plain", "until=1h", "--fail-on-match")
+    query(server, "cluster=plain*", "type=Warning", "--fail-on-match")
+
+
+def test_a_proxy_is_not_asked_for_loopback(server):
+    closed = f"http://127.0.0.1:{free_port()}"
+    done = run("query", "--server", server.url, "cluster=prod", env={"http_proxy": closed})
+    assert "BackOff" in done.stdout
+
+
 def test_tail_follows_through_a_restart(serve, spawn):
     server = serve()
     server.ingest("a", event(object_name="before"))

@@ -90,7 +90,7 @@ def check_flat(samples, seconds):
 def check_counts(server, witnesses, ledger, query):
     def agree():
         ledger.read()
-        truth = {key: count for witness in witnesses for key, count in witness.counts.copy().items()}
+        truth = dict(item for witness in witnesses for item in witness.counts.copy().items())
         assert not truth.items() ^ ledger.counts.items(), truth.items() ^ ledger.counts.items()
         totals = {server.total(), sum(item["count"] for item in server.events()),
                   *(sum(item["count"] for item in server.get(f"/api/v1/{route}")["items"])
@@ -136,7 +136,8 @@ def soak(folder, seconds, stack):
         cpu, began = cpu_seconds(server.pid), time.monotonic()
         with repeating(lambda: samples.append(sample(server, witnesses)), 2):
             inflict([outage], 3 * FAULT_EVERY, seconds / 2, server, planes)
-        show("CPU", (cpu_seconds(server.pid) - cpu) / (time.monotonic() - began) * 100, "% of a core")
+        share = (cpu_seconds(server.pid) - cpu) / (time.monotonic() - began)
+        show("CPU", share * 100, "% of a core")
         print(*(line for line in finish_script(page).splitlines() if line.startswith("  Heap")))
     check_counts(server, witnesses, ledger, query)
     check_flat(samples, seconds / 2)

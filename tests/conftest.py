@@ -14,17 +14,34 @@ pytest.register_assert_rewrite("support")
 
 from support import DUMPS, ControlPlane, Process, Tidemark  # noqa: E402
 from support.postgres import Postgres  # noqa: E402
+from support.sanitizers import Reports  # noqa: E402
 
 BACKEND = os.environ.get("TIDEMARK_TEST_BACKEND", "sqlite")
+_REPORTS = pytest.StashKey()
 
 
 def pytest_collection_modifyitems(config, items):
     """Leaves out what does not apply to this run, so that a skip always means a missing program."""
-    left_out = {"sqlite_only": BACKEND != "sqlite", "needs_dumps": not DUMPS.is_dir()}
     dropped = [item for item in items
-               if any(left_out.get(marker.name) for marker in item.iter_markers())]
+               if item.get_closest_marker("needs_dumps") and not DUMPS.is_dir()]
     config.hook.pytest_deselected(items=dropped)
     items[:] = [item for item in items if item not in dropped]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _sanitizers(request, tmp_path_factory):
+    request.config.stash[_REPORTS] = Reports(tmp_path_factory.mktemp("sanitizers"))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Fails a test during which a sanitizer spoke, in whatever process, and shows what it said."""
+    report = (yield).get_result()
+    if _REPORTS in item.config.stash and (text := item.config.stash[_REPORTS].take()):
+        if report.failed:
+            report.sections.append(("Sanitizer report", text[:20_000]))
+        else:
+            report.outcome, report.longrepr = "failed", f"Sanitizer report:\n{text[:20_000]}"
 
 
 @contextlib.contextmanager
@@ -87,14 +104,19 @@ def private_postgres():
         yield server
 
 
-@pytest.fixture(scope="session")
-def new_database(request, tmp_path_factory):
-    """Gives a --db value for a new, empty database on the back end under test at each call."""
-    if BACKEND == "postgres":
-        return request.getfixturevalue("postgres").new_database
-    if BACKEND != "sqlite":
+def _database_maker(request):
+    if BACKEND not in ("sqlite", "postgres"):
         raise pytest.UsageError(f"TIDEMARK_TEST_BACKEND={BACKEND} is not a known back end")
-    return lambda: str(tmp_path_factory.mktemp("database") / "tidemark.db")
+    if BACKEND == "postgres" and not request.node.get_closest_marker("sqlite_only"):
+        return request.getfixturevalue("postgres").new_database
+    folders = request.getfixturevalue("tmp_path_factory")
+    return lambda: str(folders.mktemp("database") / "tidemark.db")
+
+
+@pytest.fixture
+def new_database(request):
+    """Gives a --db value for a new, empty database on the back end under test at each call."""
+    return _database_maker(request)
 
 
 @pytest.fixture
@@ -132,9 +154,9 @@ def serve(tmp_path_factory, database, new_database):
 
 
 @pytest.fixture(scope="module")
-def module_serve(tmp_path_factory, new_database):
+def module_serve(request, tmp_path_factory):
     """Like serve, for a server that the tests of one file share."""
-    with _servers(tmp_path_factory, iter(new_database, None)) as start:
+    with _servers(tmp_path_factory, iter(_database_maker(request), None)) as start:
         yield start
 
 

@@ -101,6 +101,12 @@ def test_deleted_text_is_in_no_byte_of_the_files(serve, database):
     assert not files_hold_it()
 
 
+@pytest.mark.sqlite_only
+def test_only_their_owner_may_read_the_files(serve, database):
+    serve().ingest("a", event())
+    assert {path.stat().st_mode & 0o077 for path in Path(database).parent.iterdir()} == {0}
+
+
 def test_deleting_a_cluster_forgets_it_unless_it_is_watched(serve, cluster, namespace):
     server = serve("--namespace", namespace, kubeconfig=cluster.kubeconfig)
     server.ingest("old", event())
@@ -112,13 +118,12 @@ def test_deleting_a_cluster_forgets_it_unless_it_is_watched(serve, cluster, name
     assert 'cluster="old",namespace' not in server.metrics().text
 
 
-@pytest.mark.sqlite_only
 def test_a_backup_beside_a_running_server_restores(serve, database, tmp_path):
     server = serve()
     server.ingest("a", *(event(object_name=f"pod-{i}", count=i + 1) for i in range(50)))
     copy = tmp_path / "copy.db"
     run("backup", "--db", database, copy)
-    assert copy.stat().st_mode & 0o077 == Path(database).stat().st_mode & 0o077 == 0
+    assert copy.stat().st_mode & 0o077 == 0
     before = server.series()
     server.ingest("a", event(object_name="later"))
     content = copy.read_bytes()

@@ -230,8 +230,8 @@ def test_a_pipe_is_stored_as_it_trickles_and_a_terminal_shows_progress(server, n
 
 
 @pytest.mark.sqlite_only
-def test_a_file_that_a_server_holds_is_refused(server):
-    assert "--server" in run("import", "--cluster", "x", "--db", server.database, "-", input=JSON,
+def test_a_file_that_a_server_holds_is_refused(serve):
+    assert "--server" in run("import", "--cluster", "x", "--db", serve().database, "-", input=JSON,
                              status=1).stderr
 
 

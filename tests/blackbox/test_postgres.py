@@ -4,20 +4,23 @@ import subprocess
 
 import pytest
 
-from support import BINARY, event, fleetgen, run
+from support import BINARY, ROOT, event, fleetgen, run
 from support.answers import answers
 from support.postgres import PASSWORD
 
-pytestmark = pytest.mark.sqlite_only  # They bring their own back end, so one run is enough.
+# Every unit test that opens a store, but for those of the SQLite file.
+STORE_TESTS = [path.stem for path in sorted(ROOT.glob("tests/unit/**/test_*.c"))
+               if "store/fixture.h" in path.read_text() and path.stem != "test_file"]
 
 
-@pytest.mark.parametrize("program", ["test_counting", "test_lifetime", "test_properties"])
+@pytest.mark.parametrize("program", STORE_TESTS)
 def test_the_stores_own_tests_pass_on_postgresql(postgres, program):
     done = subprocess.run([BINARY.parent / "tests" / program], capture_output=True, text=True,
                           env=os.environ | {"TIDEMARK_TEST_POSTGRES": postgres.new_database()})
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.sqlite_only
 def test_a_history_is_copied_there_and_back(serve, postgres, tmp_path):
     truth = fleetgen.generate(tmp_path, 3000, clusters=2, days=2, end=1_700_000_000)
     first = serve()

@@ -14,8 +14,6 @@ from support import event, wait_until
 from support.paced import PacedFleet
 from support.postgres import PASSWORD
 
-pytestmark = pytest.mark.sqlite_only  # They bring their own back end, so one run is enough.
-
 
 @pytest.fixture
 def fleet(tmp_path):

@@ -1,19 +1,18 @@
 """Runs the binary under test, apart from the user's own configuration and clusters."""
 import os
-import re
 import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
+from . import sanitizers
 from .http_client import Client
 from .metrics import Metrics
 from .paths import BINARY
 from .ports import free_port
 from .waiting import wait_until
 
-_SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
-_INHERITED = ("PATH", "TMPDIR", "ASAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS")
+_INHERITED = ("PATH", "TMPDIR", *sanitizers.VARIABLES)
 
 
 def environment(home, changes=None):
@@ -22,10 +21,6 @@ def environment(home, changes=None):
     variables |= {"HOME": home, "KUBECONFIG": Path(home) / "no-kubeconfig", "LANG": "C.UTF-8"}
     return {name: str(value) for name, value in (variables | (changes or {})).items()
             if value is not None}
-
-
-def _assert_clean(log):
-    assert not _SANITIZER_REPORT.search(log), f"sanitizer report:\n{log[-8000:]}"
 
 
 def run(*arguments, status=0, input=None, env=None, cwd=None, timeout=120):
@@ -39,7 +34,6 @@ def run(*arguments, status=0, input=None, env=None, cwd=None, timeout=120):
             input=input.encode() if isinstance(input, str) else input or b"",
             env=environment(home, env))
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
-    _assert_clean(done.stderr)
     assert status in (None, done.returncode), f"exit status {done.returncode}:\n{done.stderr}"
     return done
 
@@ -81,7 +75,7 @@ class Process:
         self.process.send_signal(number)
 
     def wait(self, timeout=30):
-        """Waits for the end, asserts that no sanitizer spoke, and returns the exit status."""
+        """Waits for the end, and returns the exit status."""
         process, self.process = self.process, None
         try:
             process.wait(timeout)
@@ -89,7 +83,6 @@ class Process:
             process.kill()
             process.wait()
             raise AssertionError(f"still running after {timeout}s:\n{self.log[-4000:]}") from None
-        _assert_clean(self.log)
         return process.returncode
 
     def stop(self):

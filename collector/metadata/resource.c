@@ -71,7 +71,6 @@ static void on_object(void *context, struct item *item, const char *problem)
     struct resource_host *host = source->resource->host;
     if (item && cache_take(&source->cache, item, clock_seconds()))
         host->changed(host->context);
-    arena_free(&host->scratch);
 }
 
 static void on_listing(void *context, bool complete)

@@ -19,7 +19,7 @@ enum { VERSION_SIZE = 128 };
 
 /* These may run inside libcurl, so none may free an informer. */
 struct informer_handler {
-    struct arena *(*arena)(void *context);
+    struct arena *(*arena)(void *context); /* for an item's strings, which are read after `take` */
     /* With an item, or else with why one could not be read. A listed item has no frame. */
     void (*take)(void *context, struct item *item, const char *problem);
     void (*listing)(void *context, bool complete); /* a list begins, or has all been taken */

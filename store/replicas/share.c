@@ -14,31 +14,60 @@ static int least_loaded(const struct claim *claim, const int *loads, int replica
     return least;
 }
 
-void share_evenly(struct claim *claims, size_t count, int replicas)
+struct sharing {
+    struct claim *claims;
+    size_t count;
+    int replicas;
+    bool watched; /* which of the claims are being shared */
+    int loads[REPLICA_LIMIT];
+};
+
+/* Places the claims that have no holder, and moves those of a holder with more than `kept`, if that
+ * narrows a difference. Returns whether anything changed. */
+static bool level(struct sharing *sharing, int kept)
 {
-    int all_loads[2][REPLICA_LIMIT] = { { 0 } };
-    for (struct claim *claim = claims; claim < claims + count; claim++) {
+    bool changed = false;
+    int *loads = sharing->loads;
+    for (struct claim *claim = sharing->claims; claim < sharing->claims + sharing->count; claim++) {
+        bool held = claim->holder != NO_REPLICA;
+        if ((claim->watchers != 0) != sharing->watched || (held && loads[claim->holder] <= kept))
+            continue;
+        int least = least_loaded(claim, loads, sharing->replicas);
+        if (least == NO_REPLICA || (held && loads[claim->holder] - loads[least] < 2))
+            continue;
+        if (held)
+            loads[claim->holder]--;
+        loads[least]++;
+        claim->holder = least;
+        changed = true;
+    }
+    return changed;
+}
+
+static void share(struct sharing *sharing)
+{
+    int total = 0;
+    for (struct claim *claim = sharing->claims; claim < sharing->claims + sharing->count; claim++) {
+        if ((claim->watchers != 0) != sharing->watched)
+            continue;
+        total++;
         if (can_hold(claim, claim->holder))
-            all_loads[claim->watchers != 0][claim->holder]++;
+            sharing->loads[claim->holder]++;
         else
             claim->holder = NO_REPLICA;
     }
-    /* Those without a holder go first. Then each move narrows a difference, so the moves end. */
-    bool moved = true;
-    for (bool placed = false; moved || !placed; placed = true) {
-        moved = !placed;
-        for (struct claim *claim = claims; claim < claims + count; claim++) {
-            int *loads = all_loads[claim->watchers != 0];
-            int least = least_loaded(claim, loads, replicas);
-            bool held = claim->holder != NO_REPLICA;
-            if (least == NO_REPLICA ||
-                (held && (!placed || loads[claim->holder] - loads[least] < 2)))
-                continue;
-            if (held)
-                loads[claim->holder]--;
-            loads[least]++;
-            claim->holder = least;
-            moved = true;
-        }
-    }
+    /* Place, then take from the fullest first, so that no replica gives what it must get back. */
+    int fair = sharing->replicas ? total / sharing->replicas : 0;
+    level(sharing, total);
+    level(sharing, fair + 1);
+    level(sharing, fair);
+    /* Something is left only where not every replica can watch every cluster. */
+    for (bool changed = true; changed;)
+        changed = level(sharing, 0);
+}
+
+void share_evenly(struct claim *claims, size_t count, int replicas)
+{
+    share(&(struct sharing){ claims, count, replicas, .watched = true });
+    share(&(struct sharing){ claims, count, replicas, .watched = false });
 }

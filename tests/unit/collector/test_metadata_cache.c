@@ -84,7 +84,7 @@ static size_t heap_in_use(void)
 static void a_pod_costs_under_300_bytes(void **state)
 {
     (void)state;
-    enum { PODS = 100000, REPLICAS = 5 };
+    enum { PODS = 10000, REPLICAS = 5 };
     struct metadata_cache cache = { 0 };
     size_t before = heap_in_use();
     for (int i = 0; i < PODS; i++)

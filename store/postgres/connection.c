@@ -78,7 +78,7 @@ static void establish(struct postgres *db)
     const char *const keys[] = { "connect_timeout",  "keepalives_idle",  "keepalives_interval",
                                  "keepalives_count", "tcp_user_timeout", "dbname",
                                  "application_name", "client_encoding",  NULL };
-    const char *const values[] = { "2",          "10",       "5",    "3", "30000",
+    const char *const values[] = { "5",          "10",       "5",    "3", "30000",
                                    db->location, "tidemark", "UTF8", NULL };
     db->connection = PQconnectdbParams(keys, values, true);
     if (PQstatus(db->connection) != CONNECTION_OK) {

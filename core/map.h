@@ -30,8 +30,10 @@ void *map_remove(struct map *map, const void *key, size_t length);
 /* Iterates in no set order: pass NULL for the first entry. Adding a key restarts the order. To
  * remove the current entry, take the next one first. */
 struct map_entry *map_next(const struct map *map, const struct map_entry *entry);
+/* NOLINTBEGIN(bugprone-macro-parentheses): `entry` is a name that it declares. */
 #define MAP_EACH(entry, map) \
     for (struct map_entry *entry = map_next(map, NULL); entry; (entry) = map_next(map, entry))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Leaves the map empty; calls `free_value`, unless NULL, on each value. */
 void map_free(struct map *map, void (*free_value)(void *));

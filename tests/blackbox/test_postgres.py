@@ -1,5 +1,6 @@
 """The PostgreSQL back end beside SQLite: the same answers, copying, and what is refused."""
 import os
+import random
 import subprocess
 
 import pytest
@@ -47,6 +48,64 @@ def test_a_history_is_copied_there_and_back(serve, postgres, tmp_path):
         reply = server.ingest("c000", event("odd", count=3, first=1_600_000_000), event())
         assert reply["new"] == 2
         assert server.total() == occurrences + 2
+
+
+@pytest.fixture
+def both(serve, postgres, tmp_path):
+    """A server on each back end."""
+    return serve(database=tmp_path / "tidemark.db"), serve(database=postgres.new_database())
+
+
+def test_the_longest_values_fit_the_indexes(both):
+    """A B-tree's row holds 2,704 bytes and a search token 2,046, after compression."""
+    chance = random.Random(1)
+
+    def noise(size=9000):
+        return "".join(chr(chance.randrange(0x20000, 0x2A000)) for _ in range(size // 4))
+
+    def reference():
+        return {key: noise() for key in ("apiVersion", "kind", "namespace", "name", "uid",
+                                         "fieldPath")}
+
+    cluster, unbroken = noise(512), chance.randbytes(8000).hex()
+    events = [event(noise(), namespace=noise(), uid=noise(), type=noise(), reason=noise(),
+                    source=noise(), host=noise(), action=noise(), related=reference(),
+                    involvedObject=reference(), message=message, first=1_600_000_000)
+              for message in (noise(40_000), unbroken)]
+    events += [events[0] | {"count": 2, "message": noise(40_000), "source": {"host": noise()}},
+               event(object_name=noise(1000) + "-0", first=1_600_000_000), event(first=1)]
+    update = {
+        "kind": "AgentUpdate", "apiVersion": "tidemark/v1", "state": "failing", "error": noise(),
+        "silence_limit": 3600, "positions": [{"namespace": noise(), "resource_version": noise()}],
+        "gaps": [{"opens": True, "namespace": noise(), "cause": noise(), "time": 1}],
+        "facts": [{"kind": "Pod", "namespace": "default", "name": "web-0", "workload_kind": noise(),
+                   "uid": event()["involvedObject"]["uid"], "workload_name": noise(),
+                   "labels": f"a={noise(16_000)}\n"}]}
+    for server in both:
+        assert server.ingest(cluster, *events)["new"] == 5
+        server.post("/api/v1/ingest", update, cluster=cluster)
+        assert len(server.series(name="web-0", label="a")[0]["workload"]["name"].encode()) == 1024
+        for word in unbroken[:2048], events[2]["message"][3000:3500]:
+            assert len(server.series(q=word)) == 1
+    on_sqlite, on_postgresql = ({item["name"]: item | {"id": None, "series": None}
+                                 for item in server.events()} for server in both)
+    assert on_sqlite == on_postgresql
+
+
+def test_a_search_finds_the_same(both):
+    messages = ["O'Brien's disk: 100% full", r"C:\temp\new & (old) | !x <-> y:*", "the running of",
+                "Größe ΟΔΟΣ İzmir", "容器启动失败", "dial 10.0.0.7:443 i/o", "snake_case a-b", "🚀 up",
+                "x" * 30 + "a", "x" * 30 + "b", "NEAR AND NOT", "---"]
+    found = {"o'brien": [0], "'": [0], "100%": [0], "%": [0], "\\": [1], "c:\\temp": [1],
+             "y:*": [1], "& | !x <->": [1], "the": [2], "run": [2], "runs": [], "GRÖSSE οδος": [3],
+             "启动": [4], "10.0.0.7": [5], "0.7:443": [5], "10.0.0.8": [], "case": [6], "_": [6],
+             "🚀": [7], "x" * 25: [8, 9], "x" * 30 + "b": [9], "NOT": [10], "--": [11],
+             '"running of"': [2], '"of running"': []}
+    for server in both:
+        server.ingest("a", *(event(object_name=f"p{number}", message=message)
+                             for number, message in enumerate(messages)))
+        assert {q: sorted(messages.index(series["message"]) for series in server.series(q=q))
+                for q in found} == found
 
 
 @pytest.mark.parametrize("script, cause", [

@@ -82,9 +82,11 @@ def test_a_late_refusal_takes_back_a_recovery(upstream, start):
 
     upstream.fault = refuse_late
     server.start()
+    [claimed] = gaps(server)
+    assert claimed["recovered"]
     refuse.set()
-    assert sorted(await_closed_gaps(server, 2)) == [False, True]
-    assert len({gap["from"] for gap in gaps(server)}) == 1
+    wait_until(lambda: False in await_closed_gaps(server))
+    assert {gap["from"] for gap in gaps(server)} == {claimed["from"]}
 
 
 @pytest.mark.parametrize("times", [1, 100])

@@ -52,7 +52,8 @@ int configuration_load(struct configuration *configuration, const struct options
         if (!configuration->access)
             return -1;
     }
-    if (load_tls(configuration, files, err) < 0)
+    configuration->rules = rules_load(options->notify, options->config, files, err);
+    if (!configuration->rules || load_tls(configuration, files, err) < 0)
         return -1;
     return configuration_check_exposure(configuration, &configuration->listener,
                                         options->allow_anonymous, err);
@@ -61,6 +62,7 @@ int configuration_load(struct configuration *configuration, const struct options
 void configuration_free(struct configuration *configuration)
 {
     access_release(configuration->access);
+    rules_release(configuration->rules);
     tls_pair_free(&configuration->tls);
     arena_free(&configuration->arena);
     *configuration = (struct configuration){ 0 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/api.h"
+#include "api/notify/rules.h"
 #include "cli/options.h"
 #include "collector/settings.h"
 
@@ -12,6 +13,7 @@ struct configuration {
     struct listener listener; /* not open */
     struct collector_settings collector;
     struct access *access; /* NULL without rules */
+    struct rules *rules;
     bool has_tls;
     struct tls_pair tls;
 };

@@ -35,6 +35,11 @@ static const size_t text_fields[] = {
 static const size_t number_fields[] = { AT(id),    AT(latest_event), AT(count),  AT(events),
                                         AT(first), AT(last),         AT(expires) };
 
+bool type_is_normal(const char *type)
+{
+    return strcasecmp(type, "Normal") == 0;
+}
+
 const char *series_state_name(const struct series *series)
 {
     return series->active ? "active" : "finished";

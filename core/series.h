@@ -64,12 +64,14 @@ struct event {
     bool truncated;
 };
 
+bool type_is_normal(const char *type);
 const char *series_state_name(const struct series *series);
 
 /* These add the members of the API's JSON object; the caller adds the braces. */
 void series_add_json(struct buffer *out, const struct series *series);
 void event_add_json(struct buffer *out, const struct event *event);
 
-/* Appends a copy of the series that stands alone. series_unpack gives a view into such bytes. */
+/* Appends a copy of the series that stands alone. series_unpack gives a view into such bytes. The
+ * outbox stores them, so their layout is part of the stored format. */
 void series_pack(struct buffer *out, const struct series *series);
 bool series_unpack(struct series *series, const char *data, size_t length);

@@ -41,6 +41,10 @@ static const struct table {
       "count" },
     { "rollup(cluster, class, width, start, count, first, last, sample, first_loose, last_loose)",
       "iiiiiiiiii", "count" },
+    { "notified(cluster, series, rule)", "iit", "series" },
+    { "notice(cluster, id, series, rule, kind, bundle, due, delivery, body)", "iiitiinnb",
+      "length(body)" },
+    { "quiet(rule, bundle, since)", "tii", "since % 1000" },
 };
 
 struct copy {

@@ -14,7 +14,7 @@ struct store {
     /* Fixed once open. */
     const struct backend *backend;
     char *location;
-    struct store_options options; /* but for its limits and location */
+    struct store_options options; /* but for its limits, location and rules */
 
     struct queue queue;
     struct ring ring;
@@ -23,8 +23,13 @@ struct store {
     struct replica *_Atomic replica; /* NULL until store_join */
 
     pthread_t writer;
-    struct sql *db; /* the writer's, as is the next */
+    struct sql *db; /* the writer's, as are the next two */
     struct eviction eviction;
+    struct {
+        struct notice_rules rules;
+        int64_t last_id;
+        int64_t trimmed_at;
+    } outbox;
     atomic_bool stopping;
     atomic_bool writer_cancelled;
 

@@ -5,6 +5,7 @@
  * deadline fails with ERROR_DEADLINE, and one given a wrong cursor with ERROR_INVALID. */
 #pragma once
 
+#include "core/grouping.h"
 #include "store/store.h"
 
 enum { PAGE_LIMIT = 1000, GROUP_LIMIT = 200000, HISTOGRAM_ITEM_LIMIT = 200000, GAP_LIMIT = 10000 };
@@ -48,11 +49,6 @@ struct series_detail {
 /* Follows merges. ERROR_NOT_FOUND also when it is out of scope. Ignores the query's filter. */
 int store_get_series(struct store *store, const struct query *query, int64_t id,
                      struct arena *arena, struct series_detail *detail, struct error *err);
-
-struct grouping {
-    enum filter_key keys[KEY_COUNT];
-    size_t count;
-};
 
 struct group_cluster {
     const char *name;

@@ -1,7 +1,6 @@
 #include "store/record.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 #include "core/search.h"
 
@@ -161,11 +160,6 @@ void record_add_tokens(struct buffer *out, const char *first_message, const char
     search_add_tokens(out, first_message);
     search_add_tokens(out, reason);
     search_add_tokens(out, object_name);
-}
-
-bool type_is_normal(const char *type)
-{
-    return strcasecmp(type, "Normal") == 0;
 }
 
 int64_t expiry_of(const struct store_limits *limits, const char *type, int64_t received)

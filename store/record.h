@@ -78,5 +78,4 @@ void record_add_tokens(struct buffer *out, const char *first_message, const char
 /* An Event with no object is filed under its own namespace, which is not the object's. */
 const char *object_namespace(const struct object_ref *object, const char *filed_under);
 
-bool type_is_normal(const char *type);
 int64_t expiry_of(const struct store_limits *limits, const char *type, int64_t received);

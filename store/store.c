@@ -62,6 +62,7 @@ struct store *store_open(const struct store_options *options, struct error *err)
     store->location = must_strdup(options->location);
     store->options = *options;
     store->limits = options->limits;
+    store->outbox.rules = options->rules;
     pthread_mutex_init(&store->lock, NULL);
     queue_init(&store->queue);
     ring_init(&store->ring);

@@ -44,6 +44,15 @@ struct store_observer {
     void (*gap)(void *context, const char *cluster, bool recovered);
     /* A commit took `seconds`; its oldest batch had been queued for `lag` seconds by its end. */
     void (*commit)(void *context, double seconds, double lag);
+    /* Every few seconds, for each rule: how many notices wait, and how many were just dropped. Both
+     * are 0 on a replica that does not send them. */
+    void (*outbox)(void *context, const char *rule, int64_t pending, int64_t dropped);
+};
+
+/* See store/outbox.h. */
+struct notice_rules {
+    const struct notice_rule *const *items;
+    size_t count;
 };
 
 struct store_options {
@@ -53,6 +62,7 @@ struct store_options {
      * which does not know the server's settings. */
     bool append_only;
     struct store_observer observer;
+    struct notice_rules rules;     /* borrowed until they are replaced or the store stops */
     int64_t (*now)(void *context); /* Unix seconds; NULL for the system's clock */
     void *now_context;
 };

@@ -2,40 +2,16 @@
 #include "api/routes/csv.h"
 #include "api/routes/list.h"
 #include "core/json_write.h"
-#include "core/spelling.h"
 #include "core/text.h"
 #include "core/timestamp.h"
-
-static int add_key(struct grouping *by, const char *name, struct error *err)
-{
-    enum filter_key key = filter_key_find(name);
-    if (key == KEY_COUNT) {
-        struct spelling spelling = { .typed = name };
-        for (key = 0; key < KEY_COUNT; key++)
-            spelling_consider(&spelling, filter_key_name(key));
-        error_fill(err, ERROR_INVALID, "by: cannot group by \"%.100s\"", name);
-        return spelling_add_hint(&spelling, "", err);
-    }
-    for (size_t i = 0; i < by->count; i++)
-        if (by->keys[i] == key)
-            return 0;
-    by->keys[by->count++] = key;
-    return 0;
-}
 
 /* `by` may be repeated, and each may be a list. */
 static int read_grouping(const struct call *call, struct grouping *by, struct error *err)
 {
     for (size_t i = 0; i < call->request->parameter_count; i++) {
         const struct parameter *parameter = &call->request->parameters[i];
-        if (!text_equal(parameter->name, "by"))
-            continue;
-        for (const char *at = parameter->value; *(at += strspn(at, ", "));) {
-            size_t length = strcspn(at, ", ");
-            if (add_key(by, arena_copy(call->arena, at, length), err) < 0)
-                return -1;
-            at += length;
-        }
+        if (text_equal(parameter->name, "by") && grouping_add(by, parameter->value, err) < 0)
+            return error_prefix(err, "by");
     }
     return 0;
 }

@@ -86,6 +86,9 @@ static int adopt(struct server *server, const struct options *options, struct er
     store_set_limits(server->store, &limits);
     metrics_configure(server->metrics, options->metrics_max_label_sets, options->scrape_interval);
     settings_apply_to_log(options);
+    struct error cause;
+    if (notifier_configure(server->notifier, server->store, current->rules, &cause) < 0)
+        log_error(NULL, "cannot apply the notification rules: %s", cause.message);
     return 0;
 }
 

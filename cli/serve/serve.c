@@ -51,6 +51,7 @@ static int start_api(struct server *server, struct error *err)
                                .max_connections = options->max_connections,
                                .limits = server_api_limits(options) };
     metrics_add_source(server->metrics, server_add_metrics, server);
+    metrics_add_source(server->metrics, notifier_add_metrics, server->notifier);
     server->api = api_start(&api, &server->listener, access_retain(configuration->access),
                             configuration->has_tls ? &configuration->tls : NULL, err);
     if (!server->api)
@@ -69,12 +70,15 @@ static int start(struct server *server, struct error *err)
         return -1;
     server->metrics = metrics_new();
     metrics_configure(server->metrics, options->metrics_max_label_sets, options->scrape_interval);
+    server->notifier = notifier_new(options->external_url);
 
+    struct rules *rules = server->configuration.rules;
     struct store_options store = { .location = options->db,
                                    .limits = settings_for_store(options),
-                                   .observer = server_observer(server) };
+                                   .observer = server_observer(server),
+                                   .rules = rules->for_store };
     server->store = store_open(&store, err);
-    if (!server->store)
+    if (!server->store || notifier_configure(server->notifier, server->store, rules, err) < 0)
         return -1;
     server->collector = collector_start(store_sink(server->store), server_positions(server), err);
     if (!server->collector || server_join_replicas(server, err) < 0 ||
@@ -90,11 +94,13 @@ static void stop(struct server *server)
 {
     if (server->collector)
         collector_stop(server->collector);
+    notifier_stop(server->notifier);
     if (server->store)
         store_stop(server->store);
     api_stop(server->api);
     listener_close(&server->listener);
     collector_free(atomic_exchange(&server->collector, NULL));
+    notifier_free(server->notifier);
     store_close(server->store);
     metrics_free(server->metrics);
     server_free_configuration(server);

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "api/notify/notifier.h"
 #include "cli/configuration.h"
 #include "collector/collector.h"
 
@@ -19,6 +20,7 @@ struct server {
     /* Set before requests are served, and then used from any thread. */
     struct listener listener;
     struct metrics *metrics;
+    struct notifier *notifier;
     struct store *store;
     struct collector *_Atomic collector; /* the store's threads may look before it is set */
     struct api *api;

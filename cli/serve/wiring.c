@@ -40,6 +40,12 @@ static void on_commit(void *context, double seconds, double lag)
     metrics_count_commit(server->metrics, seconds, lag);
 }
 
+static void on_outbox(void *context, const char *rule, int64_t pending, int64_t dropped)
+{
+    const struct server *server = context;
+    notifier_tally(server->notifier, rule, pending, dropped);
+}
+
 struct store_observer server_observer(struct server *server)
 {
     return (struct store_observer){ .context = server,
@@ -48,7 +54,8 @@ struct store_observer server_observer(struct server *server)
                                     .status = on_status,
                                     .disown = on_disown,
                                     .gap = on_gap,
-                                    .commit = on_commit };
+                                    .commit = on_commit,
+                                    .outbox = on_outbox };
 }
 
 static int load_positions(void *store, const char *cluster, struct arena *arena,

@@ -144,9 +144,8 @@ void cluster_retire(struct commit *commit, struct cluster_row *cluster)
 void cluster_forget(struct commit *commit, const struct cluster_row *cluster)
 {
     static const char *const deletions[] = {
-        "DELETE FROM tombstone WHERE cluster = ?1",
-        "DELETE FROM gap WHERE cluster = ?1",
-        "DELETE FROM watch WHERE cluster = ?1",
+        "DELETE FROM tombstone WHERE cluster = ?1", "DELETE FROM notice WHERE cluster = ?1",
+        "DELETE FROM gap WHERE cluster = ?1",       "DELETE FROM watch WHERE cluster = ?1",
         "DELETE FROM cluster WHERE id = ?1",
     };
     for (size_t i = 0; i < COUNT_OF(deletions); i++)

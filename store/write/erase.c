@@ -8,7 +8,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "store/journal.h"
-#include "store/query.h"
+#include "store/outbox/notices.h"
 #include "store/write/remove.h"
 
 enum { PAGE_DEADLINE_MS = 30000 };
@@ -36,6 +36,7 @@ static void remove_own(struct commit *commit, struct cluster_row *cluster, void 
     sql_query_ids(commit->db, "SELECT series FROM alias WHERE cluster = ?1 AND id IN INTS(?2)",
                   VALUES(sql_int(cluster->id), sql_ints(&ids)), &ids);
     id_list_sort(&ids);
+    notices_erase(commit, cluster, &ids);
     remove_series(commit, cluster, &ids, job->erased);
     owe_scrub(commit);
     free(ids.items);

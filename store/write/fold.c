@@ -9,7 +9,6 @@
 
 enum {
     SERIES_REFRESH = 30 * 60, /* how seldom a producer writes an Event that carries `series` */
-    LIVE_WINDOW = 15 * 60,
 };
 
 /* A report with what is worked out from it. */

@@ -95,6 +95,7 @@ void remove_series(struct commit *commit, struct cluster_row *cluster, const str
     static const char *const deletions[] = {
         "DELETE FROM event WHERE cluster = ?1 AND series IN INTS(?2)",
         "DELETE FROM event WHERE cluster = ?1 AND id IN INTS(?2) AND series IS NULL",
+        "DELETE FROM notified WHERE cluster = ?1 AND series IN INTS(?2)",
         "DELETE FROM alias WHERE cluster = ?1 AND series IN INTS(?2)",
         "DELETE FROM series {NOT INDEXED} WHERE cluster = ?1 AND id IN INTS(?2)",
     };

@@ -6,8 +6,8 @@
 
 #include "core/clock.h"
 #include "core/log.h"
+#include "store/outbox/notices.h"
 #include "store/write/remove.h"
-#include "store/write/workset.h"
 
 enum {
     FINISH_BATCH = 2000,
@@ -266,6 +266,8 @@ int sweep(struct store *store, struct error *err)
     if (status == 0)
         status = sweep_by_size(&sweep, &size, err);
     int64_t evicted = sweep.removed.series - expired;
+    if (status == 0)
+        status = outbox_trim(store, err);
 
     pthread_mutex_lock(&store->lock);
     if (status == 0) {

@@ -1,5 +1,7 @@
 #include "store/write/workset.h"
 
+#include "store/outbox/notices.h"
+
 void workset_begin(struct workset *set, struct commit *commit, struct cluster_row *cluster)
 {
     *set = (struct workset){ .commit = commit, .db = commit->db, .cluster = cluster };
@@ -14,6 +16,7 @@ void workset_finish(struct workset *set)
     events_write(set);
     rollups_write(set);
     terms_write(set);
+    notices_write(set);
 
     for (struct event_row *event = set->events.first; event; event = event->next)
         buffer_free(&event->ticks);

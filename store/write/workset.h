@@ -10,6 +10,9 @@
 #include "store/ring.h"
 #include "store/write/commit.h"
 
+/* An occurrence is live if it is received within this many seconds. */
+enum { LIVE_WINDOW = 15 * 60 };
+
 /* A term is a combination of values that many rows repeat. It is stored once for each cluster, and
  * deleted when its last use is. */
 enum term_kind {

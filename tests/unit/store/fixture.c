@@ -24,13 +24,22 @@ static void tally(void *context, const struct series *series, int64_t live, int 
     fixture->active += active;
 }
 
+static void count_dropped(void *fixture, const char *rule, int64_t pending, int64_t dropped)
+{
+    (void)rule;
+    (void)pending;
+    ((struct fixture *)fixture)->notices_dropped += dropped;
+}
+
 struct store *fixture_try_open(struct fixture *fixture, struct error *err)
 {
-    const struct store_options options = { .location = fixture->location,
-                                           .limits = fixture->limits,
-                                           .observer = { .context = fixture, .tally = tally },
-                                           .now = read_clock,
-                                           .now_context = fixture };
+    const struct store_options options = {
+        .location = fixture->location,
+        .limits = fixture->limits,
+        .observer = { .context = fixture, .tally = tally, .outbox = count_dropped },
+        .now = read_clock,
+        .now_context = fixture
+    };
     return store_open(&options, err);
 }
 

@@ -17,6 +17,7 @@ struct fixture {
     _Atomic int64_t now;
     _Atomic int64_t live; /* sums of what the observer was told */
     _Atomic int64_t active;
+    _Atomic int64_t notices_dropped;
     struct arena arena;
     struct filter filter;
     uint64_t random;

@@ -1,0 +1,132 @@
+/* Slack's incoming webhooks take one message a second, ask for under 4,000 bytes of text, and give
+ * &, < and > a meaning: <!channel> pings everyone. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "api/notify/receiver.h"
+#include "core/json_write.h"
+#include "core/map.h"
+#include "core/text.h"
+
+enum {
+    TEXT_LIMIT = 3900, /* bytes, leaving room for the last line */
+    LISTED_LIMIT = 10,
+    NAME_LIMIT = 150,
+    QUOTE_LIMIT = 500,
+    LINK_LIMIT = 1000,
+};
+
+/* Stops short of `limit` bytes, escapes included, and says so. */
+static void add_escaped(struct buffer *out, const char *text, size_t limit)
+{
+    size_t start = out->length;
+    for (size_t left = strlen(text), size; left; text += size, left -= size) {
+        uint32_t code;
+        size = utf8_decode(text, left, &code);
+        if (out->length - start >= limit) {
+            buffer_add_text(out, "…");
+            return;
+        }
+        if (code == '&')
+            buffer_add_text(out, "&amp;");
+        else if (code == '<' || code == '>')
+            buffer_add_text(out, code == '<' ? "&lt;" : "&gt;");
+        else
+            utf8_add(out, code == '`' ? '\'' : code);
+    }
+}
+
+/* In a code span, * _ ~ and :emoji: are plain text. Slack has no escape for the span's own end. */
+static void add_code(struct buffer *out, const char *text, size_t limit)
+{
+    struct buffer printable = { 0 };
+    text_add_printable(&printable, *text ? text : "-");
+    buffer_add_char(out, '`');
+    add_escaped(out, printable.data, limit);
+    buffer_add_char(out, '`');
+    buffer_free(&printable);
+}
+
+static void add_link(struct buffer *out, char *link, const char *label)
+{
+    if (link && strlen(link) < LINK_LIMIT / 2) {
+        buffer_add_text(out, " <");
+        add_escaped(out, link, LINK_LIMIT);
+        buffer_printf(out, "|%s>", label);
+    }
+    free(link);
+}
+
+static void add_series(struct buffer *out, const struct message *message,
+                       const struct series *series)
+{
+    struct buffer place = { 0 };
+    buffer_printf(&place, "%s %s%s", series->cluster, series->namespace,
+                  *series->namespace ? " " : "");
+    text_add_object_name(&place, series->object.kind, series->object.name);
+    buffer_add_text(out, type_is_normal(series->type) ? "\n• " : "\n:warning: ");
+    add_code(out, series->reason, NAME_LIMIT);
+    buffer_printf(out, " ×%" PRId64 " ", series->count);
+    add_code(out, place.data, 2 * NAME_LIMIT);
+    add_link(out, link_to_series(message, series), "open");
+    buffer_add_text(out, "\n      ");
+    add_code(out, series->message, QUOTE_LIMIT);
+    buffer_free(&place);
+}
+
+static size_t count_clusters(const struct delivery *delivery)
+{
+    struct map names = { 0 };
+    for (size_t i = 0; i < delivery->count; i++)
+        map_put(&names, delivery->series[i].cluster, strlen(delivery->series[i].cluster));
+    size_t count = names.count;
+    map_free(&names, NULL);
+    return count;
+}
+
+static void add_headline(struct buffer *out, const struct message *message)
+{
+    const struct delivery *delivery = message->delivery;
+    size_t clusters = count_clusters(delivery);
+    buffer_printf(out, "*%zu series %s*", delivery->count, notice_kind_name(delivery->kind));
+    if (clusters > 1)
+        buffer_printf(out, " in %zu clusters", clusters);
+    buffer_add_text(out, " for ");
+    add_code(out, message->rule->notice.name, NAME_LIMIT);
+    if (delivery->count > 1)
+        add_link(out, link_to_delivery(message), "see all");
+}
+
+static void compose(struct buffer *out, const struct message *message)
+{
+    const struct delivery *delivery = message->delivery;
+    struct buffer text = { 0 };
+    add_headline(&text, message);
+    size_t listed = 0;
+    for (; listed < delivery->count && listed < LISTED_LIMIT; listed++) {
+        size_t before = text.length;
+        add_series(&text, message, &delivery->series[listed]);
+        if (text.length > TEXT_LIMIT) {
+            buffer_set_length(&text, before);
+            break;
+        }
+    }
+    if (listed < delivery->count)
+        buffer_printf(&text, "\nand %zu more", delivery->count - listed);
+
+    buffer_add_char(out, '{');
+    json_add_text(out, "text", text.data);
+    json_add_bool(out, "unfurl_links", false);
+    json_add_bool(out, "unfurl_media", false);
+    buffer_add_char(out, '}');
+    buffer_free(&text);
+}
+
+const struct receiver_kind slack_receiver = {
+    .name = "slack",
+    .keys = (const char *const[]){ "url", "url_file", "ca_file", NULL },
+    .interval = 1000,
+    .burst = 3,
+    .compose = compose,
+    .send = post_json,
+};

@@ -1,0 +1,39 @@
+#include <stdlib.h>
+
+#include "api/notify/receiver.h"
+#include "core/json_write.h"
+
+static void add_link(struct buffer *out, char *link)
+{
+    json_add_text(out, "url", link);
+    free(link);
+}
+
+void webhook_compose(struct buffer *out, const struct message *message)
+{
+    const struct delivery *delivery = message->delivery;
+    buffer_add_char(out, '{');
+    json_add_id(out, "id", delivery->id);
+    json_add_text(out, "rule", message->rule->notice.name);
+    json_add_text(out, "event", notice_kind_name(delivery->kind));
+    json_open(out, "series", '[');
+    for (size_t i = 0; i < delivery->count; i++) {
+        json_open(out, NULL, '{');
+        series_add_json(out, &delivery->series[i]);
+        add_link(out, link_to_series(message, &delivery->series[i]));
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
+    add_link(out, link_to_delivery(message));
+    buffer_add_text(out, "}\n");
+}
+
+const struct receiver_kind webhook_receiver = {
+    .name = "webhook",
+    .keys = (const char *const[]){ "url", "url_file", "headers", "header_files", "secret_file",
+                                   "ca_file", NULL },
+    .interval = 20,
+    .burst = 100,
+    .compose = webhook_compose,
+    .send = post_json,
+};

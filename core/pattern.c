@@ -116,7 +116,8 @@ static void mask_bracketed(struct masker *masker)
     struct word content = { masker->at + 1, (size_t)((end ? end : masker->end) - masker->at - 1) };
     bool is_node_condition = open == '{' && text_starts_with(content.text, "node.kubernetes.io/");
     bool is_condition = word_ends_with(written(masker), "condition:");
-    bool lists_errors = open == '[' && (holds(content, ": ") || holds(content, "failed "));
+    bool lists_errors = open == '[' && (holds(content, ": ") || holds(content, "failed ") ||
+                                        holds(content, " not "));
     if (end && (is_node_condition || is_condition)) {
         buffer_add(masker->out, masker->at, content.length + 2);
         masker->at = end + 1;
@@ -217,6 +218,9 @@ static void sort_scheduler_reasons(struct buffer *pattern)
 {
     static const char lead[] = "nodes are available: * ";
     static const char separator[] = ", * ";
+    const char *preemption = strstr(pattern->data, " preemption: * nodes are available");
+    if (preemption)
+        buffer_set_length(pattern, (size_t)(preemption - pattern->data));
     const char *found = strstr(pattern->data, lead);
     if (!found)
         return;
@@ -269,6 +273,23 @@ static void fold_repeated_clauses(struct buffer *pattern)
     buffer_set_length(pattern, kept);
 }
 
+/* An eviction has a sentence for each container. */
+static void fold_repeated_sentences(struct buffer *pattern)
+{
+    char *text = pattern->data;
+    size_t kept = 0;
+    for (const char *at = text; *at;) {
+        const char *stop = strstr(at, ". ");
+        size_t length = stop ? (size_t)(stop + 1 - at) : strlen(at);
+        if (kept < length || memcmp(text + kept - length, at, length) != 0 || *at != ' ') {
+            memmove(text + kept, at, length);
+            kept += length;
+        }
+        at += length;
+    }
+    buffer_set_length(pattern, kept);
+}
+
 static void drop_middle(struct buffer *pattern)
 {
     if (pattern->length <= PATTERN_LIMIT)
@@ -304,5 +325,6 @@ void pattern_make(struct buffer *pattern, const struct report *report)
     mask_line(&masker);
     sort_scheduler_reasons(pattern);
     fold_repeated_clauses(pattern);
+    fold_repeated_sentences(pattern);
     drop_middle(pattern);
 }

@@ -45,10 +45,16 @@ static const char *const name_introducers[] = {
     "exceeded quota:",
     "Registered Node",
     "Removing Node",
+    "on node",
+    "pull secrets (",
+    "pull secrets (*,",
+    "by pod(s)",
+    "by pod(s) *,",
 };
-static const char *const name_followers[] = { " became leader", " stopped leading",
-                                              " failed liveness probe", " failed startup probe",
-                                              " was using " };
+static const char *const name_followers[] = {
+    " became leader", " stopped leading", " failed liveness probe", " failed startup probe",
+    " was using ",    " of Pod ",         " definition changed"
+};
 /* What a resource's name follows: which one ran out is the cause. */
 static const char *const resource_introducers[] = { "Insufficient", "low on resource:",
                                                     "enough resource:", "to reclaim" };
@@ -174,6 +180,8 @@ bool word_varies(struct word word, struct word before, struct word after,
     if (could_be_name && (ends_with_any(before, name_introducers, COUNT_OF(name_introducers)) ||
                           is_followed_as_name(after)))
         return true;
+    if (word_is(word, "/")) /* between a quoted namespace and a quoted name */
+        return false;
     if (shape == 0)
         return is_hex_hash(word);
     if (shape == HAS_UPPER)

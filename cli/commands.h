@@ -1,5 +1,5 @@
 /* The commands. Each file in cli/ that implements one defines its descriptor, and commands.c lists
- * them all. */
+ * them all. They run on the main thread, and borrow the options. */
 #pragma once
 
 #include <signal.h>

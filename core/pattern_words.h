@@ -1,4 +1,5 @@
-/* Which words of a message vary from one occurrence of a problem to the next. For pattern.c. */
+/* Which words of a message vary from one occurrence of a problem to the next. For pattern.c. A word
+ * borrows its text. No shared state. */
 #pragma once
 
 #include "core/report.h"

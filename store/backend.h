@@ -1,6 +1,7 @@
 /* What a back end provides beneath the engine: a way to run the shared SQL of store/sql.h, and the
  * few things for which databases share no SQL. A function that takes a connection reports failure
- * through sql_fail, and is not called on one that has failed. */
+ * through sql_fail, and is not called on one that has failed. A back end is constant; each
+ * connection belongs to one thread at a time. */
 #pragma once
 
 #include "store/sql.h"

@@ -1,5 +1,6 @@
 /* Keeps other sites' pages from using a browser's standing with this server. Programs send neither
- * Origin nor Sec-Fetch-Site, and pass. `external_url` may be NULL. Errors are ERROR_FORBIDDEN. */
+ * Origin nor Sec-Fetch-Site, and pass. `external_url` may be NULL. Errors are ERROR_FORBIDDEN. Both
+ * run on the request's thread. */
 #pragma once
 
 #include "api/http/request.h"

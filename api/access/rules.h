@@ -1,4 +1,5 @@
-/* The loaded access rules, as load.c hands them to identify.c. */
+/* The loaded access rules, as load.c hands them to identify.c. They never change once loaded; the
+ * arena owns their strings. */
 #pragma once
 
 #include <openssl/sha.h>

@@ -1,4 +1,5 @@
-/* The history as a read-only Kubernetes API, as much of it as kubectl needs for Events. */
+/* The history as a read-only Kubernetes API, as much of it as kubectl needs for Events. Each step
+ * runs on its connection's thread. */
 #pragma once
 
 #include "api/routes/routes.h"

@@ -1,4 +1,5 @@
-/* The route table, which drives dispatch, access checks and the check of parameters. */
+/* The route table, which drives dispatch, access checks and the check of parameters. It is
+ * constant; each step runs on its connection's thread, and gives what lasts as long as the call. */
 #pragma once
 
 #include "api/page_files.h"

@@ -1,5 +1,6 @@
 /* Reads a kubeconfig's fields into a route. What is wrong with one becomes the route's problem, and
- * reading goes on; what is absent is "" or false. Private to this folder. */
+ * reading goes on; what is absent is "" or false. Private to this folder. Every string that it
+ * gives lives in the builder's arena. */
 #pragma once
 
 #include "collector/kubeconfig/route.h"

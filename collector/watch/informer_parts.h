@@ -1,4 +1,4 @@
-/* What the files of the informer share. */
+/* What the files of the informer share. Loop thread only. */
 #pragma once
 
 #include "collector/watch/informer.h"

@@ -1,4 +1,4 @@
-/* What the files of the watcher share. */
+/* What the files of the watcher share. Loop thread only. */
 #pragma once
 
 #include "collector/watch/watcher.h"

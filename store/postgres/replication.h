@@ -1,5 +1,6 @@
 /* The SQL by which replicas find each other and pass messages. Each function takes a PostgreSQL
- * connection, in a transaction unless it says otherwise. */
+ * connection, in a transaction unless it says otherwise. The connection belongs to the calling
+ * thread. */
 #pragma once
 
 #include "store/ring.h"

@@ -1,5 +1,6 @@
 /* Counting occurrences in a range of time: from rollups where the filter and the grouping allow,
- * and by scanning Events elsewhere. Both give the same counts. */
+ * and by scanning Events elsewhere. Both give the same counts. An aggregation borrows its reading,
+ * and belongs to that one's thread. */
 #pragma once
 
 #include "core/timestamp.h"

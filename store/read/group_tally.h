@@ -1,4 +1,5 @@
-/* Counting the groups of a query, before they are sorted into pages. */
+/* Counting the groups of a query, before they are sorted into pages. Tallies belong to the
+ * reading's thread, and end before it does. */
 #pragma once
 
 #include "store/read/aggregate.h"

@@ -1,5 +1,5 @@
 /* Walking a plan's series or Events in order, by keyset: each step asks the indexes for the next
- * few ids, then loads only those. */
+ * few ids, then loads only those. A walk borrows its plan, and belongs to the reading's thread. */
 #pragma once
 
 #include "store/read/cursor.h"

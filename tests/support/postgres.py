@@ -73,6 +73,15 @@ class Postgres:
         return self.url(name)
 
     @staticmethod
+    def dump(url):
+        """Plain SQL, without the comments and psql commands that vary with pg_dump's version."""
+        done = subprocess.run([_program("pg_dump"), "--no-owner", "--no-privileges", url],
+                              capture_output=True, text=True, check=True)
+        noise = ("--", "\\restrict", "\\unrestrict")
+        return "".join(line + "\n" for line in done.stdout.split("\n")
+                       if line and not line.startswith(noise))
+
+    @staticmethod
     def sql(url, script):
         """Runs a script, and returns what it prints as a list of lines."""
         done = subprocess.run([_program("psql"), "-XqAt", "-v", "ON_ERROR_STOP=1", url],

@@ -1,0 +1,101 @@
+"""Writes the present format's databases, with a row in every table, and what they must answer.
+
+Run it once for each new format: PYTHONPATH=tests python3 -m stored VERSION
+"""
+import contextlib
+import json
+import shutil
+import sqlite3
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from support import ControlPlane, Tidemark, event, free_port, new_style_event, run, wait_until
+from support.postgres import Postgres
+
+from . import FLAGS, FOLDER, contents
+
+LONG_AGO = 1767225600
+
+
+def watch_a_cluster(server, plane):
+    """A position, a gap, labels and a workload."""
+    plane.create_namespace("shop", {"team": "payments"})
+    pod = plane.create({
+        "apiVersion": "v1", "kind": "Pod",
+        "metadata": {"name": "cart-0", "namespace": "shop", "labels": {"app": "cart"},
+                     "ownerReferences": [{"apiVersion": "apps/v1", "kind": "StatefulSet",
+                                          "name": "cart", "uid": "1", "controller": True}]},
+        "spec": {"containers": [{"name": "main", "image": "cart"}]}})
+    plane.create(event(namespace="shop", object_name="cart-0", object_uid=pod["metadata"]["uid"],
+                       count=57, first=LONG_AGO, last=LONG_AGO + 7200))
+    wait_until(lambda: server.series(label="app=cart,team=payments"))
+    server.restart().sync("prod")
+
+
+def push_history(server):
+    """Returns the id of a series that was merged away, and an Event that was erased."""
+    for count in range(1, 200):
+        server.ingest("lab", event("flaky.1", reason="Unhealthy", count=count, first=LONG_AGO,
+                                   last=LONG_AGO + 997 * count,
+                                   message=f"probe failed, attempt {count % 9}"))
+    server.ingest("lab", *(event(object_name="merged", last=LONG_AGO + at) for at in (0, 600)))
+    parts = {series["id"] for series in server.series(name="merged")}
+    erased = event(object_name="erased", count=5, last=LONG_AGO)
+    server.ingest(
+        "lab", erased, event(object_name="merged", last=LONG_AGO + 300),
+        event(kind="Node", object_name="node-7", type="Normal", reason="NodeReady", last=LONG_AGO,
+              message='Knoten "node-7" ist bereit ✓'),
+        event(object_name="large", last=LONG_AGO, message="x" * 33000),
+        new_style_event(object_name="pending", reason="FailedScheduling", count=3, first=LONG_AGO,
+                        last=LONG_AGO + 60, related={"kind": "Node", "name": "node-7"}))
+    assert server.request("DELETE", "/api/v1/series", name="erased").status == 200
+    [absorbed] = parts - {series["id"] for series in server.series(name="merged")}
+    return absorbed, erased
+
+
+def make(scratch, target):
+    config, database = scratch / "tidemark.yaml", scratch / "tidemark.db"
+    config.write_text(json.dumps({"notify": [
+        {"name": "oncall", "on": ["started", "finished"], "cooldown": "1s",
+         "webhook": f"http://127.0.0.1:{free_port()}"}]}))
+    plane = ControlPlane(scratch / "plane", "prod")
+    with contextlib.ExitStack() as stack:
+        stack.callback(plane.stop)
+        plane.start()
+        server = Tidemark(scratch / "first", "--config", config, *FLAGS[1:], database=database,
+                          kubeconfig=plane.kubeconfig)
+        stack.callback(server.stop)
+        watch_a_cluster(server.start(), plane)
+        absorbed, erased = push_history(server)
+        server.ingest("lab", event(object_name="unsent", last=time.time() - 340))
+        wait_until(lambda: "cannot send" in server.log)
+    target.mkdir()
+    with contextlib.closing(sqlite3.connect(database)) as source:
+        tables = source.execute("SELECT name FROM pragma_table_list WHERE schema = 'main'"
+                                " AND type = 'table'").fetchall()
+        empty = [name for name, in tables if not source.execute(f"SELECT 1 FROM {name}").fetchone()]
+        assert not empty, empty
+    shutil.copy(database, target)
+
+    postgres = Postgres()
+    try:
+        url = postgres.start().new_database()
+        run("copy", "--from", database, "--to", url)
+        (target / "postgres.sql").write_text(postgres.dump(url))
+    finally:
+        postgres.stop()
+
+    server = Tidemark(scratch / "second", *FLAGS, database=database)
+    try:
+        server.start()
+        wait_until(lambda: not server.series(state="active"))
+        expected = {"contents": contents(server), "absorbed": absorbed, "erased": erased}
+    finally:
+        server.stop()
+    (target / "expected.json").write_text(json.dumps(expected, ensure_ascii=False, indent=1) + "\n")
+
+
+with tempfile.TemporaryDirectory() as folder:
+    make(Path(folder), FOLDER / f"v{int(sys.argv[1])}")

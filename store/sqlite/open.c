@@ -15,13 +15,16 @@
 enum {
     STEPS_BETWEEN_CHECKS = 10000,
     ONE_PAGE = 4096,
+    WAL_FORMAT = 2,
     /* A larger file is not read whole at each start; its damage shows when a page is met. */
     FULLY_CHECKED_SIZE = 16 * 1024 * 1024,
 };
 
 struct header {
     char magic[16];
-    char before_version[44];
+    char page_size[2];
+    uint8_t journal_format;
+    char before_version[41];
     uint32_t version;
     uint32_t vacuum_mode;
     uint32_t application;
@@ -30,8 +33,21 @@ struct header {
 static const char not_ours[] = "it is not a Tidemark database, or its header is damaged; it was "
                                "left untouched";
 
+/* A backup has never had a log. SQLite would apply to it the one that the replaced file left. */
+static int check_no_log(const char *path, struct error *err)
+{
+    char *log = must_format("%s-wal", path);
+    struct stat status;
+    bool found = stat(log, &status) == 0 && status.st_size > 0;
+    if (found)
+        error_fill(err, ERROR_FAILED,
+                   "%s belongs to the database that this backup replaced; move it away", log);
+    free(log);
+    return found ? -1 : 0;
+}
+
 /* Read directly, since even a look through SQLite may write to someone else's file. */
-static int check_header(int file, off_t size, struct error *err)
+static int check_header(const char *path, int file, off_t size, struct error *err)
 {
     struct header header;
     if (size == 0)
@@ -42,6 +58,8 @@ static int check_header(int file, off_t size, struct error *err)
     bool blank = header.application == 0 && header.version == 0 && size <= ONE_PAGE;
     if (!blank && be32toh(header.application) != APPLICATION_ID)
         return error_set(err, ERROR_FAILED, "%s", not_ours);
+    if (header.journal_format != WAL_FORMAT && check_no_log(path, err) < 0)
+        return -1;
     return backend_check_versions(be32toh(header.version), PATTERN_VERSION, err);
 }
 
@@ -58,7 +76,7 @@ static int take_file(struct sqlite *db, const char *path, off_t *size, struct er
                    ? error_set(err, ERROR_CONFLICT, "it is in use by another Tidemark process")
                    : error_set(err, ERROR_FAILED, "locking it: %s", strerror(errno));
     *size = status.st_size;
-    return check_header(db->lock, status.st_size, err);
+    return check_header(path, db->lock, status.st_size, err);
 }
 
 static int on_progress(void *db)

@@ -92,9 +92,10 @@ class ControlPlane(Client):
             self._await("/api/v1/namespaces/default/services/kubernetes")
             self.delete("/api/v1/namespaces/default/events")
         if self.controllers:
-            for program in ("kube-controller-manager", "kube-scheduler"):
-                self._spawn(program, f"--kubeconfig={self.kubeconfig}", "--secure-port=0",
-                            "--leader-elect=false")
+            flags = f"--kubeconfig={self.kubeconfig}", "--secure-port=0", "--leader-elect=false"
+            self._spawn("kube-controller-manager", *flags,
+                        f"--service-account-private-key-file={self.key_file}")
+            self._spawn("kube-scheduler", *flags)
         return self
 
     def start_api(self):

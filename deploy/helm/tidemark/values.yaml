@@ -1,0 +1,111 @@
+image:
+  # Required. No image is published: build deploy/Dockerfile and push it to your registry.
+  repository: ""
+  tag: ""  # the chart's appVersion
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The cluster that the server runs in.
+cluster:
+  watch: true
+  # History belongs to this name, so choose it before the first install.
+  name: local
+  # With any, the rights are Roles in these namespaces only.
+  namespaces: []
+  server: https://kubernetes.default.svc
+
+# Secrets in the release's namespace. Each key is a kubeconfig, and each of its contexts a cluster.
+# A changed Secret takes effect without a restart.
+kubeconfigSecrets: []
+
+# Bearer tokens by name, with `role`, `clusters` and `namespaces` as in docs/access.md. Each is
+# generated once into the Secret RELEASE-tokens, unless `secret` names one of yours. Name your own
+# with Argo CD or `helm template`, which cannot see the last token and so make a new one each time.
+tokens:
+  admin: {role: admin}
+  # edge-7: {role: ingest, clusters: [edge-7]}
+  # shop-team: {role: read, namespaces: [shop], secret: {name: shop-token, key: token}}
+
+# Any other settings of docs/configuration.md, such as ttl, max_size, drop, notify or access.proxy.
+config:
+  log_format: json
+
+# The volume for SQLite. It outlives the release. Erasing needs up to three times the database's
+# size for a moment; max_size is 10GiB unless set above.
+persistence:
+  size: 32Gi
+  storageClass: null  # the cluster's default
+  existingClaim: ""
+  # The database's name on the volume. To restore a backup, name that instead.
+  file: tidemark.db
+
+# A Secret that holds a postgresql:// URL. With one, there is no volume, and replicas may exceed 1.
+database:
+  secret: {name: "", key: url}
+replicas: 1
+
+service:
+  type: ClusterIP
+  port: 9410
+  annotations: {}
+
+# A kubernetes.io/tls Secret, for HTTPS up to the pod.
+tls:
+  secretName: ""
+
+ingress:
+  enabled: false
+  host: ""
+  className: ""
+  tlsSecretName: ""
+  # The controller must not buffer /api/v1/stream, and must take an agent's pushes of 4 MiB.
+  annotations: {}
+
+# For the Prometheus Operator. It scrapes with the token "prometheus", which is added to `tokens`.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+  tlsConfig: {}
+
+rbac:
+  create: true
+  # Rights to list Pods and workloads, for owners and labels. Tidemark asks for metadata only, but
+  # these rights also show whole objects. Without them, workloads are inferred from names.
+  metadata: true
+  # More kinds to take labels from, by API group: {argoproj.io: [rollouts]}
+  extraMetadata: {}
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+resources:
+  requests: {cpu: 100m, memory: 128Mi}
+  limits: {memory: 1Gi}
+
+# These meet the "restricted" Pod Security Standard.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+fullnameOverride: ""
+podLabels: {}
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(tidemark VERSION 1.0.0 LANGUAGES C DESCRIPTION "Kubernetes Event history for a fleet")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -43,6 +43,8 @@ target_link_libraries(tidemark_api INTERFACE tidemark_page)
 
 add_executable(tidemark cli/main.c)
 target_link_libraries(tidemark PRIVATE tidemark_cli)
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 option(TIDEMARK_TESTS "Build the unit tests" OFF)
 if(TIDEMARK_TESTS)

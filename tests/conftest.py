@@ -22,8 +22,10 @@ _REPORTS = pytest.StashKey()
 
 def pytest_collection_modifyitems(config, items):
     """Leaves out what does not apply to this run, so that a skip always means a missing program."""
+    left_out = {"needs_dumps": not DUMPS.is_dir(),
+                "own_build": BACKEND != "sqlite" or os.environ.get("TIDEMARK_SANITIZE")}
     dropped = [item for item in items
-               if item.get_closest_marker("needs_dumps") and not DUMPS.is_dir()]
+               if any(left_out.get(marker.name) for marker in item.iter_markers())]
     config.hook.pytest_deselected(items=dropped)
     items[:] = [item for item in items if item not in dropped]
 

@@ -1,0 +1,56 @@
+# Tidemark's settings. Each key is a flag of `tidemark serve`, with _ for -; see tidemark(1).
+# Paths are relative to this file. Changes take effect within a second, unless marked "restart".
+# To try this file and every cluster:
+#
+#   sudo -u tidemark tidemark check --config /etc/tidemark/tidemark.yaml
+
+## What is watched
+
+# Each context of each file in this folder is a cluster.
+kubeconfig: kubeconfigs/
+
+# Names and namespaces for some of the contexts. The others are still watched.
+#clusters:
+#  - {name: prod-eu, context: prod-admin, namespaces: [shop]}
+
+# Reports to tally in a metric instead of storing them.
+#drop: ["type=Normal&reason=Pulled"]
+
+# Regular expressions whose matches are removed from messages before they are stored.
+#redact: ['password=\S+']
+
+## What is kept
+
+# A SQLite file, or a postgresql:// URL (restart). The service may write only in this folder.
+db: /var/lib/tidemark/tidemark.db
+
+# How long a series is kept after its last occurrence, and the same for type Normal.
+#ttl: 30d
+#normal_ttl: 7d
+
+# Past this size, the finished series closest to expiry are evicted.
+#max_size: 10GiB
+
+## How it is served
+
+# ":9410" means every address, and needs the access section below (restart).
+listen: 127.0.0.1:9410
+
+# Where people reach the page (restart).
+#external_url: https://tidemark.example.com
+
+# These two turn on HTTPS (restart). A renewed certificate needs none.
+#tls_cert: tls.crt
+#tls_key: tls.key
+
+# Without this section, every user of this machine may read and delete the history.
+# Roles are read, ingest and admin. To make a token:
+#
+#   openssl rand -hex 32 | sudo tee /etc/tidemark/admin.token
+#access:
+#  tokens:
+#    - {name: admin, token_file: admin.token, role: admin}
+#    - {name: shop-team, token_file: shop.token, role: read, namespaces: [shop]}
+
+# At least your Prometheus' own interval, so that it sees each new counter rise from 0.
+#scrape_interval: 30s

@@ -2,7 +2,7 @@
 # Paths are relative to this file. Changes take effect within a second, unless marked "restart".
 # To try this file and every cluster:
 #
-#   sudo -u tidemark tidemark check --config /etc/tidemark/tidemark.yaml
+# $ sudo -u tidemark tidemark check --config /etc/tidemark/tidemark.yaml
 
 ## What is watched
 
@@ -46,7 +46,8 @@ listen: 127.0.0.1:9410
 # Without this section, every user of this machine may read and delete the history.
 # Roles are read, ingest and admin. To make a token:
 #
-#   openssl rand -hex 32 | sudo tee /etc/tidemark/admin.token
+# $ openssl rand -hex 32 | sudo tee /etc/tidemark/admin.token
+
 #access:
 #  tokens:
 #    - {name: admin, token_file: admin.token, role: admin}
@@ -54,3 +55,13 @@ listen: 127.0.0.1:9410
 
 # At least your Prometheus' own interval, so that it sees each new counter rise from 0.
 #scrape_interval: 30s
+
+## Who is told
+
+# Other receivers are webhook, alertmanager and stdout.
+#notify:
+#  - name: oncall
+#    match: type=Warning&cluster=prod-*
+#    group_by: [reason, pattern]
+#    cooldown: 15m
+#    slack: {url_file: slack.url}

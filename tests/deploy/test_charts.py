@@ -4,9 +4,8 @@ import re
 import subprocess
 
 import pytest
-import yaml
 
-from support import Client, event, find_program, run, wait_until
+from support import Client, event, find_program, free_port, run, wait_until
 from support.charts import (CHARTS, EVENT_RIGHTS, IMAGE, METADATA_RIGHTS, WORKLOAD_RIGHTS, Release,
                             helm, reading)
 from support.programs import make_certificate
@@ -69,11 +68,24 @@ def test_wrong_values_are_refused_by_name(chart, values, message, tmp_path):
     assert done.returncode != 0 and message in done.stderr
 
 
-def test_a_rules_key_on_survives_helms_yaml(tmp_path):
-    rendered = helm(tmp_path, "template", CHARTS / "tidemark", "-s", "templates/configmap.yaml",
-                    values="image: {repository: x}\nconfig: {notify: [{name: a, on: [finished]}]}")
-    config = yaml.safe_load(yaml.safe_load(rendered.stdout)["data"]["tidemark.yaml"])
-    assert config["notify"] == [{"name": "a", "on": ["finished"]}]
+def test_a_notification_rule_works_as_it_is_typed(release):
+    """Helm reads the key `on` as a boolean."""
+    chart = release()
+    chart.put_secret("receivers", {"hook.url": f"http://127.0.0.1:{free_port()}"})
+    chart.helm("install", chart.name, CHARTS / chart.name, values="""
+        image: {repository: tidemark}
+        cluster: {watch: false}
+        configSecrets: [receivers]
+        config:
+          finish_after: 1s
+          notify:
+            - {name: log, on: [finished], stdout: {}}
+            - {name: hook, webhook: {url_file: hook.url}}
+    """.rstrip())
+    with chart.pod(token=chart.token()) as server:
+        server.ingest("a", event())
+        wait_until(lambda: server.output.endswith("\n"))
+        assert json.loads(server.output)["event"] == "finished"
 
 
 def test_the_default_server_watches_its_cluster_and_keeps_its_history(release, cluster, namespace):

@@ -43,9 +43,11 @@ def last_hour():
 
 
 @pytest.fixture(scope="module")
-def server(module_serve, cluster):
-    return module_serve("--scrape-interval", "0", "--namespace", cluster.create_namespace(),
-                        kubeconfig=cluster.kubeconfig)
+def server(module_serve, cluster, tmp_path_factory):
+    config = tmp_path_factory.mktemp("config") / "tidemark.yaml"
+    config.write_text("notify: [{name: log, stdout: {}}]")
+    return module_serve("--config", config, "--scrape-interval", "0", "--namespace",
+                        cluster.create_namespace(), kubeconfig=cluster.kubeconfig)
 
 
 @pytest.fixture(scope="module")
@@ -75,9 +77,8 @@ def test_promtool_passes_the_rules_and_every_alert_has_a_test():
 
 def test_every_selector_of_the_rules_matches_a_real_series(query):
     selectors = {found for rule in RULES
-                 for found in re.findall(r"(?<!:)\btidemark_\w+(?:\{.*?\})?", rule["expr"])
-                 if "notification" not in found}
-    assert len(selectors) >= 9
+                 for found in re.findall(r"(?<!:)\btidemark_\w+(?:\{.*?\})?", rule["expr"])}
+    assert len(selectors) > 10
     assert [selector for selector in selectors if not query(f"count({selector})")] == []
 
 

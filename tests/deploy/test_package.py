@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, event, find_program, run
+from support import ROOT, event, find_program, free_port, run
 from support.programs import make_certificate
 from support.sandbox import SandboxedServer
 from support.watching import await_total
@@ -135,7 +135,7 @@ def test_systemd_accepts_the_unit_and_finds_it_hardened(built, tmp_path):
 
 
 def test_every_example_in_the_configuration_works(cluster, tmp_path):
-    text = re.sub(r"^#(?=\w|  +[-\w]+:? *[{\n])", "", (ROOT / "deploy/tidemark.yaml").read_text(),
+    text = re.sub(r"^#(?=\w|  )", "", (ROOT / "deploy/tidemark.yaml").read_text(),
                   flags=re.MULTILINE)
     assert "\naccess:\n  tokens:\n    - " in text
     (tmp_path / "tidemark.yaml").write_text(text)
@@ -144,4 +144,5 @@ def test_every_example_in_the_configuration_works(cluster, tmp_path):
     make_certificate(tmp_path)
     for name in "admin", "shop":
         (tmp_path / f"{name}.token").write_text(name)
+    (tmp_path / "slack.url").write_text(f"http://127.0.0.1:{free_port()}")
     assert re.search(r"prod-eu +ok", run("check", "--config", tmp_path / "tidemark.yaml").stdout)

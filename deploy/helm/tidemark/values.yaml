@@ -31,6 +31,9 @@ tokens:
 config:
   log_format: json
 
+# Secrets whose keys become files beside the configuration, as for `slack: {url_file: slack.url}`.
+configSecrets: []
+
 # The volume for SQLite. It outlives the release. Erasing needs up to three times the database's
 # size for a moment; max_size is 10GiB unless set above.
 persistence:

@@ -80,6 +80,9 @@ spec:
               name: {{ quote $source.name }}
               items: [{key: {{ quote $source.key }}, path: tokens/{{ $name }}}]
           {{- end }}
+          {{- range .Values.configSecrets }}
+          - secret: {name: {{ quote . }}}
+          {{- end }}
           {{- with .Values.tls.secretName }}
           - secret:
               name: {{ quote . }}

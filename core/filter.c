@@ -110,9 +110,7 @@ static int64_t *find_bound(struct filter *filter, const char *name)
 {
     if (text_equal(name, "since"))
         return &filter->since;
-    if (text_equal(name, "until"))
-        return &filter->until;
-    return text_equal(name, "started_after") ? &filter->started_after : NULL;
+    return text_equal(name, "until") ? &filter->until : &filter->started_after;
 }
 
 int filter_add(struct filter *filter, const char *name, const char *value, int64_t now,
@@ -120,9 +118,6 @@ int filter_add(struct filter *filter, const char *name, const char *value, int64
 {
     bool negated;
     enum filter_key key = find_negatable_key(name, &negated);
-    int64_t *bound = find_bound(filter, name);
-    bool is_label = text_equal(name, "label");
-    bool is_series = text_equal(name, "series");
     if (key == KEY_COUNT && !filter_has_parameter(name))
         return 0;
 
@@ -134,14 +129,14 @@ int filter_add(struct filter *filter, const char *name, const char *value, int64
         status = error_set(err, ERROR_INVALID, "not valid UTF-8");
     else if (key != KEY_COUNT)
         status = add_value(filter, key, negated, value, err);
-    else if (bound)
-        status = set_time(filter, bound, value, now, err);
-    else if (is_label)
+    else if (text_equal(name, "label"))
         status = selector_add(filter, value, err);
-    else if (is_series)
+    else if (text_equal(name, "series"))
         status = add_series_id(filter, value, err);
-    else
+    else if (text_equal(name, "q"))
         search_add_words(filter, value);
+    else
+        status = set_time(filter, find_bound(filter, name), value, now, err);
 
     if (status == 0 && filter->term_count > FILTER_TERM_LIMIT)
         status = error_set(err, ERROR_INVALID, "a filter has at most %d terms", FILTER_TERM_LIMIT);

@@ -45,7 +45,7 @@ def await_even_shares(replicas, fleet):
 
 
 def await_progress(replica):
-    before = replica.clusters()
+    before = wait_until(replica.clusters)
     wait_until(lambda: all(cluster["count"] > before[name]["count"]
                            for name, cluster in replica.clusters().items()), 60, "progress")
 
@@ -74,7 +74,7 @@ def assert_exact(replicas, fleet):
 def test_totals_are_exact_after_kills_a_pause_and_a_rolling_restart(serve, postgres, fleet):
     replicas = start_replicas(serve, postgres.new_database(), fleet.kubeconfig)
     await_even_shares(replicas, fleet)
-    with fleet.flowing():
+    with fleet.flowing(per_beat=2, endless=True):
         await_progress(replicas[0])
         replicas[0].kill()
         await_even_shares(replicas[1:], fleet)
@@ -93,13 +93,14 @@ def test_totals_are_exact_after_kills_a_pause_and_a_rolling_restart(serve, postg
             await_even_shares([other for other in replicas if other is not replica], fleet)
             replica.start()
         await_even_shares(replicas, fleet)
+        await_progress(replicas[0])
     assert_exact(replicas, fleet)
 
 
 def test_nothing_is_lost_while_postgresql_is_down(serve, private_postgres, fleet):
     replicas = start_replicas(serve, private_postgres.new_database(), fleet.kubeconfig)
     await_even_shares(replicas, fleet)
-    with fleet.flowing(per_beat=4):
+    with fleet.flowing(per_beat=4, endless=True):
         await_progress(replicas[0])
         private_postgres.crash()
         for replica in replicas:
@@ -109,6 +110,8 @@ def test_nothing_is_lost_while_postgresql_is_down(serve, private_postgres, fleet
             assert replica.request("GET", "/healthz").status == 200
         replicas[2].stop()
         private_postgres.resume()
+        await_even_shares(replicas[:2], fleet)
+        await_progress(replicas[0])
     assert_exact(replicas[:2], fleet)
 
 
@@ -142,7 +145,7 @@ def test_a_commit_of_unknown_outcome_doubles_nothing(serve, postgres, fleet):
         url = postgres.url(postgres.new_database().rpartition("/")[2], proxy.server_address[1])
         replicas = start_replicas(serve, url, fleet.kubeconfig, count=1)
         await_even_shares(replicas, fleet)
-        with fleet.flowing(per_beat=4):
+        with fleet.flowing(per_beat=4, endless=True):
             proxy.cutting = True
             wait_until(lambda: proxy.cuts >= 6, 60)
             proxy.cutting = False

@@ -32,13 +32,19 @@ class PacedFleet(fake_api.Server):
         super().__init__(folder, self.truth, _Handler)
 
     @contextlib.contextmanager
-    def flowing(self, per_beat=1):
-        """Frames happen during the block, and all that are left at its end."""
+    def flowing(self, per_beat=1, endless=False):
+        """Frames happen during the block, and all that are left at its end.
+
+        endless slows them down as they run out, so that they last on however slow a machine.
+        """
         over = threading.Event()
 
         def flow():
+            due = 0
             while not over.wait(self.beat):
-                self.happened = min(self.happened + per_beat, self.total)
+                due += per_beat
+                self.happened = (due * self.total // (due + self.total) if endless
+                                 else min(due, self.total))
 
         thread = threading.Thread(target=flow)
         thread.start()

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from bench.measure import MIB, bytes_in, cpu_seconds, memory_mib, show
-from support import ControlPlane, Tidemark, wait_until
+from support import ControlPlane, Tidemark, event, wait_until
 from support.browser import finish_script, start_script
 from support.prometheus import scraping
 from support.watching import await_closed_gaps
@@ -61,6 +61,17 @@ def inflict(faults, every, seconds, server, planes):
             return
         print(f"{time.strftime('%T')} {fault.__name__}, {plane.name}", flush=True)
         fault(server, plane)
+
+
+def fill_the_stream(server):
+    """The ring of changes is bounded, but at a cluster's pace its filling would pass for a leak."""
+    position, old = server.get("/api/v1/series")["position"], time.time() - 3600
+    for count in itertools.count(1):
+        server.ingest("filler", *(event(f"filler.{i}", object_name=f"filler-{i}", count=count,
+                                        first=old) for i in range(100)))
+        with server.stream(after=position) as stream:
+            if stream.next().event == "reset":
+                return
 
 
 def sample(server, witnesses):
@@ -121,7 +132,7 @@ def soak(folder, seconds, stack):
                       "2m", "--scrape-interval", "5s", kubeconfig=[p.kubeconfig for p in planes])
     stack.callback(server.stop)
     server.start()
-    witnesses, ledger, samples = [Witness(plane) for plane in planes], Ledger(server), []
+    witnesses, ledger, samples = [Witness(plane) for plane in planes], Ledger(server, CLUSTERS), []
     for witness in witnesses:
         stack.enter_context(repeating(witness.watch, 0.5))
     query = stack.enter_context(scraping(server, folder, "5s"))
@@ -133,6 +144,7 @@ def soak(folder, seconds, stack):
             busy.enter_context(repeating(Workload(plane).step, 1))
         inflict([kill, outage, stop, kill_in_outage], min(FAULT_EVERY, seconds / 20), seconds / 2,
                 server, planes)
+        fill_the_stream(server)
         cpu, began = cpu_seconds(server.pid), time.monotonic()
         with repeating(lambda: samples.append(sample(server, witnesses)), 2):
             inflict([outage], 3 * FAULT_EVERY, seconds / 2, server, planes)

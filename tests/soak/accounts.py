@@ -42,11 +42,11 @@ class Ledger:
     the increase. So an Event's count is the sum over its ids.
     """
 
-    def __init__(self, server):
-        self._server, self._by_id = server, {}
+    def __init__(self, server, clusters):
+        self._server, self._clusters, self._by_id = server, list(clusters), {}
 
     def read(self):
-        for item in self._server.events():
+        for item in self._server.events(cluster=self._clusters):
             key = (item["cluster"], item["event_namespace"], item["name"])
             self._by_id[key, item["id"]] = item["count"]
 

@@ -53,7 +53,9 @@ struct map_entry *map_put(struct map *map, const void *key, size_t length)
     uint32_t hash = hash_key(key, length);
     struct map_entry **link = find(map, hash, key, length);
     if (!*link) {
-        struct map_entry *entry = must_realloc(NULL, sizeof *entry + length + 1);
+        size_t size = sizeof **link + length + 1;
+        struct map_entry *entry =
+            map->arena ? arena_alloc(map->arena, size) : must_realloc(NULL, size);
         *entry = (struct map_entry){ .hash = hash, .key_length = (uint32_t)length };
         memcpy(entry->key, key, length);
         entry->key[length] = '\0';
@@ -91,11 +93,14 @@ struct map_entry *map_next(const struct map *map, const struct map_entry *entry)
 
 void map_free(struct map *map, void (*free_value)(void *))
 {
-    for (struct map_entry *entry = map_next(map, NULL), *next; entry; entry = next) {
-        next = map_next(map, entry);
-        if (free_value)
-            free_value(entry->value);
-        free(entry);
+    for (size_t i = 0; i < map->bucket_count && (free_value || !map->arena); i++) {
+        for (struct map_entry *entry = map->buckets[i], *next; entry; entry = next) {
+            next = entry->chain;
+            if (free_value)
+                free_value(entry->value);
+            if (!map->arena)
+                free(entry);
+        }
     }
     free(map->buckets);
     *map = (struct map){ 0 };

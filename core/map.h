@@ -13,7 +13,10 @@ struct map_entry {
     char key[]; /* followed by a NUL */
 };
 
+struct arena;
+
 struct map {
+    struct arena *arena; /* unless NULL, it owns the entries, and none may be removed */
     struct map_entry **buckets;
     size_t bucket_count;
     size_t count;

@@ -57,7 +57,8 @@ static void scan_part(struct aggregation *aggregation, struct range range)
     struct reading *reading = aggregation->reading;
     struct statement query = { 0 };
     statement_add(&query, RECORD_COLUMNS " FROM ", NO_VALUES);
-    plan_add_series_source(plan, range.part, &query);
+    plan_add_series_source(plan, range.part, !range.since && !range.until && !range.earliest_last,
+                           &query);
     statement_add(&query,
                   " LEFT JOIN event x {INDEXED BY event_series} ON s.events > 1"
                   " AND x.cluster = s.cluster AND x.series = s.id",

@@ -278,12 +278,14 @@ size_t plan_parts(const struct plan *plan, int64_t until, enum part parts[static
     return splits ? 2 : 1;
 }
 
-void plan_add_series_source(const struct plan *plan, enum part part, struct statement *statement)
+void plan_add_series_source(const struct plan *plan, enum part part, bool all_of_time,
+                            struct statement *statement)
 {
     const char *index = plan->by_series           ? "NOT INDEXED"
                         : wants_only_active(plan) ? "INDEXED BY series_due"
                         : part == PART_LONG       ? "INDEXED BY series_long"
                         : plan->by_scope          ? "INDEXED BY series_scope"
+                        : all_of_time             ? "NOT INDEXED"
                                                   : "INDEXED BY series_last";
     buffer_printf(&statement->text, "series s {%s}", index);
 }

@@ -42,7 +42,9 @@ struct range {
 
 /* The parts in which to read the range: PART_ALL alone, or PART_NEAR and PART_LONG. */
 size_t plan_parts(const struct plan *plan, int64_t until, enum part parts[static 2]);
-/* Appends "series s", with the index to read it through. */
-void plan_add_series_source(const struct plan *plan, enum part part, struct statement *statement);
+/* Appends "series s", with the index to read it through. One who reads `all_of_time`, and in no
+ * order of last times, is better served by none. */
+void plan_add_series_source(const struct plan *plan, enum part part, bool all_of_time,
+                            struct statement *statement);
 /* Appends " AND ..." for the range, on the table that `alias` names. */
 void range_add_conditions(struct range range, char alias, struct statement *statement);

@@ -21,7 +21,7 @@ static void add_event_source(const struct plan *plan, enum part part, struct sta
 {
     static const char join[] = " ON s.cluster = e.cluster AND s.id = e.series";
     if (plan->by_series || (plan->by_scope && plan->scope_events <= FEW_EVENTS)) {
-        plan_add_series_source(plan, PART_ALL, query);
+        plan_add_series_source(plan, PART_ALL, false, query);
         buffer_printf(&query->text, " {CROSS} JOIN event e {INDEXED BY event_series}%s", join);
     } else {
         buffer_printf(&query->text, "event e {INDEXED BY %s} {CROSS} JOIN series s {NOT INDEXED}%s",
@@ -36,19 +36,20 @@ static void read_source(const struct walk *walk, char alias, enum part part, siz
                         struct places *places)
 {
     const struct plan *plan = walk->plan;
+    const struct filter *filter = plan->filter;
     const char *key = sort_key(walk, alias);
     struct statement query = { 0 };
     buffer_printf(&query.text, "SELECT %s, %c.id FROM ", key, alias);
     if (alias == 'e') {
         add_event_source(plan, part, &query);
     } else {
-        plan_add_series_source(plan, part, &query);
+        bool unbounded = !filter->since && !filter->started_after && !filter->until;
+        plan_add_series_source(plan, part, unbounded && walk->sort != SORT_LAST_SEEN, &query);
         buffer_add_text(&query.text, walk->of_events ? " WHERE s.events = 1" : " WHERE TRUE");
     }
     if (plan->by_series)
         statement_add(&query, " AND s.id IN INTS(?)", VALUES(sql_ints(&plan->series)));
 
-    const struct filter *filter = plan->filter;
     struct range range = { MAX_OF(filter->since, filter->started_after), filter->until, part };
     if (walk->started && walk->sort == SORT_LAST_SEEN)
         *(walk->ascending ? &range.earliest_last : &range.latest_last) = walk->after.key;

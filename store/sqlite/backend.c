@@ -47,6 +47,7 @@ static int64_t next_id(struct sql *sql, enum id_space space)
 static void commit(struct sql *sql)
 {
     struct sqlite *db = as_sqlite(sql);
+    sqlite_inserts_flush(db);
     if (sqlite3_get_autocommit(db->handle))
         return;
     sqlite_search_flush(db);
@@ -60,6 +61,7 @@ static void commit(struct sql *sql)
 static void rollback(struct sql *sql)
 {
     struct sqlite *db = as_sqlite(sql);
+    sqlite_inserts_discard(db);
     sqlite_search_discard(db);
     memset(db->next_ids, 0, sizeof db->next_ids);
     /* A full disk may already have ended the transaction. */

@@ -186,6 +186,7 @@ void sqlite_disconnect(struct sql *sql)
 {
     struct sqlite *db = as_sqlite(sql);
     sqlite_forget_statements(db);
+    sqlite_inserts_discard(db);
     sqlite_search_discard(db);
     if (db->writes && !db->damaged)
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);

@@ -74,5 +74,13 @@ void sqlite_search(struct sql *sql, enum search_index index, const struct string
                    bool any, size_t limit, struct id_list *ids)
 {
     static const struct search_syntax syntax = { "\"", " AND ", " OR ", " *" };
+    static const struct search_syntax whole_tokens = { "\"", " AND ", " OR ", "" };
+    /* FTS5 reads all of a prefix's entries before it gives one, but a whole token's as they are
+     * asked for. So a common word reaches the limit far sooner as a whole token. */
+    size_t before = ids->count;
+    search_by_syntax(sql, statements[index].find, &whole_tokens, words, any, limit, ids);
+    if (ids->count - before == limit)
+        return;
+    ids->count = before;
     search_by_syntax(sql, statements[index].find, &syntax, words, any, limit, ids);
 }

@@ -16,6 +16,15 @@ struct pending_entry {
     size_t tokens; /* an offset in pending_tokens */
 };
 
+/* Inserts that wait for more of their kind. */
+struct held_rows {
+    const char *table;
+    size_t columns;
+    size_t rows;
+    struct sql_value *values;
+    struct arena arena;
+};
+
 struct sqlite {
     struct sql sql;
     sqlite3 *handle;
@@ -27,6 +36,7 @@ struct sqlite {
 
     int64_t next_ids[ID_SPACE_COUNT]; /* 0 until this transaction needs one */
 
+    struct held_rows held;
     struct pending_entry *pending;
     size_t pending_count;
     struct buffer pending_tokens;
@@ -47,14 +57,22 @@ void sqlite_report_damage(struct sqlite *db, const char *symptom);
 void sqlite_check(struct sqlite *db, int result);
 void sqlite_script(struct sqlite *db, const char *script);
 void sqlite_forget_statements(struct sqlite *db);
+/* Runs the statement that is cached under `key`, or else what `compose` makes of the key. */
+typedef void statement_composer(struct buffer *out, const char *key, size_t parameters);
+void sqlite_execute(struct sqlite *db, const char *key, statement_composer *compose,
+                    struct sql_values values);
 void sqlite_run(struct sql *sql, const char *text, struct sql_values values);
-void sqlite_insert(struct sql *sql, const char *table, struct sql_values values);
 void *sqlite_query(struct sql *sql, const char *text, struct sql_values values, bool unbounded);
 bool sqlite_next(struct sql *sql, void *cursor);
 void sqlite_end(struct sql *sql, void *cursor);
 int64_t sqlite_column_int(void *cursor, int column);
 const char *sqlite_column_text(void *cursor, int column);
 struct sql_value sqlite_column_blob(void *cursor, int column);
+
+/* inserts.c */
+void sqlite_insert(struct sql *sql, const char *table, struct sql_values values);
+void sqlite_inserts_flush(struct sqlite *db);
+void sqlite_inserts_discard(struct sqlite *db);
 
 /* open.c */
 struct sql *sqlite_connect(const char *path, enum connection_role role, struct error *err);

@@ -74,16 +74,8 @@ static void translate(struct buffer *out, const char *text, size_t parameters)
     }
 }
 
-static void compose_insert(struct buffer *out, const char *table, size_t parameters)
-{
-    buffer_printf(out, "INSERT INTO %s VALUES (?", table);
-    for (size_t i = 1; i < parameters; i++)
-        buffer_add_text(out, ",?");
-    buffer_add_char(out, ')');
-}
-
 static sqlite3_stmt *prepare(struct sqlite *db, const char *text, size_t parameters,
-                             void (*compose)(struct buffer *, const char *, size_t))
+                             statement_composer *compose)
 {
     struct map_entry *entry = map_put(&db->statements, text, strlen(text));
     if (!entry->value) {
@@ -132,8 +124,12 @@ static bool bind(struct sqlite *db, sqlite3_stmt *statement, struct sql_values v
     return statement && result == SQLITE_OK;
 }
 
-static void execute(struct sqlite *db, sqlite3_stmt *statement, struct sql_values values)
+void sqlite_execute(struct sqlite *db, const char *key, statement_composer *compose,
+                    struct sql_values values)
 {
+    if (db->sql.failed)
+        return;
+    sqlite3_stmt *statement = prepare(db, key, values.count, compose);
     if (!bind(db, statement, values, SQLITE_STATIC))
         return;
     while (sqlite_next(&db->sql, statement))
@@ -143,17 +139,16 @@ static void execute(struct sqlite *db, sqlite3_stmt *statement, struct sql_value
 
 void sqlite_run(struct sql *sql, const char *text, struct sql_values values)
 {
-    execute(as_sqlite(sql), prepare(as_sqlite(sql), text, values.count, translate), values);
-}
-
-void sqlite_insert(struct sql *sql, const char *table, struct sql_values values)
-{
-    execute(as_sqlite(sql), prepare(as_sqlite(sql), table, values.count, compose_insert), values);
+    sqlite_inserts_flush(as_sqlite(sql));
+    sqlite_execute(as_sqlite(sql), text, translate, values);
 }
 
 void *sqlite_query(struct sql *sql, const char *text, struct sql_values values, bool unbounded)
 {
     (void)unbounded; /* SQLite never holds more than a row */
+    sqlite_inserts_flush(as_sqlite(sql));
+    if (sql->failed)
+        return NULL;
     sqlite3_stmt *statement = prepare(as_sqlite(sql), text, values.count, translate);
     return bind(as_sqlite(sql), statement, values, SQLITE_TRANSIENT) ? statement : NULL;
 }

@@ -5,6 +5,11 @@
 void workset_begin(struct workset *set, struct commit *commit, struct cluster_row *cluster)
 {
     *set = (struct workset){ .commit = commit, .db = commit->db, .cluster = cluster };
+    const struct map empty = { .arena = &set->arena };
+    for (enum term_kind kind = 0; kind < TERM_KIND_COUNT; kind++)
+        set->terms[kind] = empty;
+    set->objects_by_name = set->lineages = set->series_by_id = empty;
+    set->events_by_key = set->tombstones_by_key = empty;
 }
 
 void workset_finish(struct workset *set)

@@ -160,7 +160,7 @@ struct run *queue_take(struct queue *queue, size_t *count)
     pthread_mutex_lock(&queue->lock);
     bool was_full = queue->bytes >= QUEUE_BYTES;
     for (size_t before = queue->bytes; queue->first_lane && before - queue->bytes < ROUND_BYTES;) {
-        if (!queue->first_lane->slot) {
+        if (!runs || !queue->first_lane->slot) {
             (void)ARRAY_PUSH(runs, *count);
             queue->first_lane->slot = *count;
         }

@@ -89,9 +89,10 @@ static int64_t add_later_message(struct workset *set, struct event_row *event, c
                                  int64_t count)
 {
     int64_t id = sql_next_id(set->db, ID_OTHER);
+    event->details.later_messages++;
     sql_insert(set->db, "message(cluster, id, event, ordinal, hash, count, text)",
                VALUES(cluster_id(set), sql_int(id), sql_int(event->id),
-                      sql_int(++event->details.later_messages), message_hash(text), sql_int(count),
+                      sql_int(event->details.later_messages), message_hash(text), sql_int(count),
                       sql_text(text)));
     buffer_set_length(&set->scratch, 0);
     search_add_tokens(&set->scratch, text);

@@ -30,6 +30,7 @@ static const struct term_table {
     [TERM_LABELSET] = TABLE("labelset", 1, 1, "labels"),
 };
 
+/* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): it cannot see the counts in `tables`. */
 static void join_fields(struct buffer *key, const struct term_table *table,
                         const char *const *fields)
 {
@@ -60,6 +61,7 @@ struct term *term_get(struct workset *set, enum term_kind kind, const char *cons
         term->id = id;
     return term;
 }
+/* NOLINTEND(clang-analyzer-core.CallAndMessage) */
 
 struct term *variant_get(struct workset *set, const struct series *series, int64_t id)
 {

@@ -121,10 +121,10 @@ struct event_row {
 };
 
 /* Rows in the order in which they were added. */
-#define ROW_LIST(type) \
-    struct {           \
-        type *first;   \
-        type *last;    \
+#define ROW_LIST(tag)      \
+    struct {               \
+        struct tag *first; \
+        struct tag *last;  \
     }
 #define ROW_APPEND(list, row) \
     (*((list).first ? &(list).last->next : &(list).first) = (row), (list).last = (row))
@@ -145,10 +145,10 @@ struct workset {
     struct map added_cells; /* of the rollups */
     struct map removed_cells;
 
-    ROW_LIST(struct term) term_lists[TERM_KIND_COUNT];
-    ROW_LIST(struct object_row) objects;
-    ROW_LIST(struct series_row) series;
-    ROW_LIST(struct event_row) events;
+    ROW_LIST(term) term_lists[TERM_KIND_COUNT];
+    ROW_LIST(object_row) objects;
+    ROW_LIST(series_row) series;
+    ROW_LIST(event_row) events;
 };
 
 static inline struct sql_value cluster_id(const struct workset *set)

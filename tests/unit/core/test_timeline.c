@@ -22,13 +22,18 @@ static int64_t sum(const struct tick *tick, int64_t from, int64_t until, int64_t
     return total;
 }
 
-static void assert_times(struct tick tick, const int64_t *offsets)
+struct offsets {
+    int64_t seconds[3];
+};
+
+static void assert_times(struct tick tick, struct offsets offsets)
 {
+    assert_in_range(tick.count, 1, COUNT_OF(offsets.seconds));
     int64_t from = 0;
     struct slice slice;
     for (int64_t i = 0; i < tick.count; i++) {
         assert_true(tick_next_slice(&tick, &from, INT64_MAX, 1, &slice));
-        assert_int_equal(slice.first, START + offsets[i]);
+        assert_int_equal(slice.first, START + offsets.seconds[i]);
         assert_int_equal(slice.count, 1);
     }
     assert_false(tick_next_slice(&tick, &from, INT64_MAX, 1, &slice));
@@ -37,11 +42,11 @@ static void assert_times(struct tick tick, const int64_t *offsets)
 static void only_a_first_report_has_an_occurrence_at_its_start(void **state)
 {
     (void)state;
-    assert_times(tick_make(START, START + 60, 3, true), (int64_t[]){ 0, 30, 60 });
-    assert_times(tick_make(START, START + 60, 3, false), (int64_t[]){ 20, 40, 60 });
-    assert_times(tick_make(START, START + 60, 1, true), (int64_t[]){ 60 });
-    assert_times(tick_make(START + 99, START, 1, false), (int64_t[]){ 0 });
-    assert_times(tick_make(1, START, 2, true), (int64_t[]){ -SPREAD_LIMIT, 0 });
+    assert_times(tick_make(START, START + 60, 3, true), (struct offsets){ { 0, 30, 60 } });
+    assert_times(tick_make(START, START + 60, 3, false), (struct offsets){ { 20, 40, 60 } });
+    assert_times(tick_make(START, START + 60, 1, true), (struct offsets){ { 60 } });
+    assert_times(tick_make(START + 99, START, 1, false), (struct offsets){ { 0 } });
+    assert_times(tick_make(1, START, 2, true), (struct offsets){ { -SPREAD_LIMIT, 0 } });
 }
 
 static void any_cut_gives_the_same_total(void **state)

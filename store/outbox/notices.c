@@ -112,11 +112,14 @@ static void add_notice(struct workset *set, const struct notice_rule *rule, enum
     int64_t id = outbox_next_id(store);
     int64_t bundle = bundle_of(rule, kind, &series);
     int64_t due = outbox_now(store) + (rule->in_bulk ? 0 : GROUP_WAIT_MS);
-    /* A series that flaps while its group is held back is told of once. */
+    /* A series that flaps while its group is held back is told of once. What it did in between
+     * goes too, so that its starts and finishes still alternate. */
     if (bundle && !row->is_new)
         sql_run(set->db,
                 "DELETE FROM notice {INDEXED BY notice_series} WHERE cluster = ?1 AND series = ?2"
-                " AND rule = ?3 AND kind = ?4 AND due IS NOT NULL",
+                " AND rule = ?3 AND due IS NOT NULL AND id >= (SELECT min(e.id + 0) FROM notice e"
+                " {INDEXED BY notice_series} WHERE e.cluster = ?1 AND e.series = ?2"
+                " AND e.rule = ?3 AND e.kind = ?4 AND e.due IS NOT NULL)",
                 VALUES(cluster_id(set), sql_int(row->id), sql_text(rule->name), sql_int(kind)));
     buffer_set_length(&set->scratch, 0);
     series_pack(&set->scratch, &series);

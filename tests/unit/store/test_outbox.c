@@ -191,7 +191,7 @@ static void a_flapping_series_is_quiet_and_its_last_word_is_true(void **state)
     report.count++;
     send_report(fixture, report);
     advance(fixture, COOLDOWN);
-    assert_string_equal(drain(fixture), "-a +a");
+    assert_string_equal(drain(fixture), "+a");
 }
 
 static void a_finish_waits_for_a_start_that_is_held_back(void **state)
@@ -208,6 +208,28 @@ static void a_finish_waits_for_a_start_that_is_held_back(void **state)
     advance(fixture, GROUP_WAIT);
     assert_string_equal(drain(fixture), "-a");
     advance(fixture, COOLDOWN);
+    assert_string_equal(drain(fixture), "+b -b");
+}
+
+static void a_series_that_reopens_while_held_back_never_finishes_first(void **state)
+{
+    struct fixture *fixture = *state;
+    use_rule(
+        fixture, "",
+        (struct notice_rule){ .group_by = { { KEY_REASON }, 1 }, .cooldown = COOLDOWN * 1000L });
+    occur(fixture, "a");
+    advance(fixture, GROUP_WAIT);
+    assert_string_equal(drain(fixture), "+a");
+    struct report report = occurrence(fixture, "b", 0);
+    send_report(fixture, report);
+    advance(fixture, FINISH_AFTER + 1);
+    report.count++;
+    report.last_timestamp = fixture->now;
+    send_report(fixture, report);
+    advance(fixture, GROUP_WAIT);
+    assert_string_equal(drain(fixture), "-a");
+    advance(fixture, COOLDOWN);
+    advance(fixture, GROUP_WAIT);
     assert_string_equal(drain(fixture), "+b -b");
 }
 
@@ -291,6 +313,7 @@ int main(void)
         OUTBOX_TEST(a_storm_is_one_message_and_then_one_after_the_cooldown),
         OUTBOX_TEST(a_flapping_series_is_quiet_and_its_last_word_is_true),
         OUTBOX_TEST(a_finish_waits_for_a_start_that_is_held_back),
+        OUTBOX_TEST(a_series_that_reopens_while_held_back_never_finishes_first),
         OUTBOX_TEST(a_storm_too_large_for_one_message_is_not_held_back),
         OUTBOX_TEST(what_is_erased_is_not_sent),
         OUTBOX_TEST(notices_are_dropped_after_a_day),

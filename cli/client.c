@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "collector/client/call.h"
-#include "collector/kubeconfig/proxy.h"
 #include "core/clock.h"
 #include "core/file.h"
+#include "core/proxy.h"
 #include "core/secret.h"
 #include "core/text.h"
 
@@ -23,7 +23,7 @@ struct client {
     CURL *curl;
     char *base;        /* without a final slash */
     char *shown;       /* the same without any password, for messages */
-    const char *proxy; /* "" for none */
+    const char *proxy; /* "" for none; libcurl by itself would use one even for loopback */
 };
 
 struct call {
@@ -35,22 +35,6 @@ struct call {
     bool satisfied; /* the consumer wants no more */
     bool silent;
 };
-
-/* As kubectl would; libcurl by itself would send even loopback's requests to the proxy. */
-static const char *choose_proxy(CURLU *url, const char *scheme)
-{
-    char *host = NULL;
-    char *port = NULL;
-    const char *proxy = "";
-    if (!curl_url_get(url, CURLUPART_HOST, &host, 0) &&
-        !curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT)) {
-        host[strcspn(host, "]")] = '\0';
-        proxy = proxy_from_environment(text_equal(scheme, "https"), host + (*host == '['), port);
-    }
-    curl_free(host);
-    curl_free(port);
-    return proxy;
-}
 
 static int set_base(struct client *client, const char *server, struct error *err)
 {
@@ -67,7 +51,7 @@ static int set_base(struct client *client, const char *server, struct error *err
         curl_url_get(url, CURLUPART_URL, &shown, 0);
         client->shown = must_strdup(shown ? shown : "the server");
         client->base = must_strdup(server);
-        client->proxy = choose_proxy(url, scheme);
+        client->proxy = shown ? proxy_for_url(shown) : "";
         for (size_t end = strlen(server); end && server[end - 1] == '/';)
             client->base[--end] = '\0';
     }
@@ -194,6 +178,9 @@ static void prepare(const struct client *client, struct call *call)
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, supervise);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, call);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); /* never wait for a DNS look-up that hangs */
+#endif
     if (client->options->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, client->options->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);

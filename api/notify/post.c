@@ -6,6 +6,7 @@
 
 #include "api/notify/receiver.h"
 #include "core/clock.h"
+#include "core/proxy.h"
 #include "core/text.h"
 
 enum { TIMEOUT_SECONDS = 15, LONGEST_RETRY_AFTER = 3600 };
@@ -98,6 +99,8 @@ struct outcome post_json(struct transport *transport, const struct message *mess
     struct curl_slist *headers = make_headers(message, body);
     CURL *curl = transport->curl;
     curl_easy_setopt(curl, CURLOPT_URL, receiver->url);
+    curl_easy_setopt(curl, CURLOPT_PROXY, proxy_for_url(receiver->url));
+    curl_easy_setopt(curl, CURLOPT_NOPROXY, "");
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->length);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body->data);
@@ -108,6 +111,9 @@ struct outcome post_json(struct transport *transport, const struct message *mess
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, supervise);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transport);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); /* never wait for a DNS look-up that hangs */
+#endif
     if (receiver->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, receiver->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);

@@ -3,8 +3,8 @@
 #include <curl/curl.h>
 
 #include "collector/kubeconfig/builder.h"
-#include "collector/kubeconfig/proxy.h"
 #include "core/hash.h"
+#include "core/proxy.h"
 #include "core/text.h"
 
 static const char *url_part(struct route_builder *builder, CURLU *url, CURLUPart part,

@@ -5,6 +5,7 @@ import pytest
 
 from support import event, run, wait_until
 from support.relay import Relay
+from support.unreachable import HangingResolver, unreachable_kubeconfig
 from support.watching import Producer, await_closed_gaps, await_state, await_total, gaps
 
 
@@ -104,6 +105,14 @@ def test_a_token_binds_the_agent_to_its_scope(cluster, namespace, serve, agent, 
     agent(server.url, "--token-file", tmp_path / "edge")
     cluster.create(event(namespace=namespace))
     await_total(server, 1)
+
+
+def test_a_look_up_that_hangs_does_not_hold_up_the_stop(spawn, tmp_path):
+    with HangingResolver(tmp_path) as resolver:
+        agent = spawn("agent", "--cluster", "edge", "--server", f"http://{resolver.HOST}",
+                      "--kubeconfig", unreachable_kubeconfig(tmp_path, "edge"), env=resolver.env)
+        resolver.await_look_up()
+        agent.stop()
 
 
 def test_an_agent_needs_a_name_and_a_server():

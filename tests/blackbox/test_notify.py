@@ -15,6 +15,7 @@ from support import BINARY, Client, event, free_port, run, wait_until
 from support.programs import make_certificate
 from support.receivers import Alertmanager, Webhook
 from support.tidemark import environment
+from support.unreachable import HangingResolver
 
 PAGE = "https://tidemark.example.com/events"
 
@@ -175,6 +176,23 @@ def test_a_stuck_receiver_delays_nothing_else(notifying, hook):
         hook.taken(20)
         assert len({message["id"] for message in stuck.taken(1)}) == 1
         server.stop()
+
+
+def test_a_look_up_that_hangs_does_not_hold_up_the_stop(notifying, tmp_path):
+    with HangingResolver(tmp_path) as resolver:
+        server = notifying({"webhook": f"http://{resolver.HOST}/"}, env=resolver.env)
+        server.ingest("east", event())
+        resolver.await_look_up()
+        server.stop()
+
+
+def test_a_proxy_is_asked_for_all_but_loopback(notifying, hook):
+    with Webhook() as proxy:
+        variables = dict.fromkeys(["HTTP_PROXY", "http_proxy"], proxy.url)
+        server = notifying({"name": "near", "webhook": hook.url},
+                           {"name": "far", "webhook": "http://hooks.invalid/"}, env=variables)
+        server.ingest("east", event())
+        assert [message["rule"] for message in hook.taken(1) + proxy.taken(1)] == ["near", "far"]
 
 
 def test_slack_text_stays_text_and_fits(notifying, hook):

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "collector/kubeconfig/kubeconfig.h"
-#include "collector/kubeconfig/proxy.h"
+#include "core/proxy.h"
 #include "tests/unit/unit.h"
 
 static void no_proxy_is_read_as_kubectl_reads_it(void **state)
@@ -36,6 +36,11 @@ static void no_proxy_is_read_as_kubectl_reads_it(void **state)
         assert_string_equal(proxy_from_environment(true, cases[i].host, "443"),
                             cases[i].exempt ? "" : "http://upper");
     }
+    setenv("NO_PROXY", "api.example:443,[2001:db8::1]:8443", 1);
+    assert_string_equal(proxy_for_url("https://me:a:b@api.example/x@y:1"), "");
+    assert_string_equal(proxy_for_url("https://api.example:8443"), "http://upper");
+    assert_string_equal(proxy_for_url("https://[2001:db8::1]:8443?a"), "");
+    assert_string_equal(proxy_for_url("https://[2001:db8::1]/"), "http://upper");
 }
 
 static void a_pod_with_no_kubeconfig_watches_its_own_cluster(void **state)

@@ -1,4 +1,4 @@
-#include "collector/kubeconfig/proxy.h"
+#include "core/proxy.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>
@@ -79,4 +79,23 @@ const char *proxy_from_environment(bool secure, const char *host, const char *po
     if (exempt)
         return "";
     return secure ? variable("HTTPS_PROXY", "https_proxy") : variable("HTTP_PROXY", "http_proxy");
+}
+
+const char *proxy_for_url(const char *url)
+{
+    bool secure = glob_match("https:*", url, true);
+    char *authority = must_strdup(strstr(url, "://") + strlen("://"));
+    authority[strcspn(authority, "/?#")] = '\0';
+    char *host = strrchr(authority, '@');
+    host = host ? host + 1 : authority;
+    const char *port = secure ? "443" : "80";
+    char *colon = strrchr(host, ':');
+    if (colon && !strchr(colon, ']')) {
+        *colon = '\0';
+        port = colon + 1;
+    }
+    host[strcspn(host, "]")] = '\0';
+    const char *proxy = proxy_from_environment(secure, host + (*host == '['), port);
+    free(authority);
+    return proxy;
 }

@@ -5,3 +5,5 @@
 
 /* HTTPS_PROXY or HTTP_PROXY, or "" for loopback and for what NO_PROXY exempts. */
 const char *proxy_from_environment(bool secure, const char *host, const char *port);
+/* The same for a URL that begins with http:// or https://. */
+const char *proxy_for_url(const char *url);

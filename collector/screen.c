@@ -27,8 +27,6 @@ static int add_drop(struct screen *screen, const char *text, struct error *err)
     if (filter_parse(filter, text, clock_seconds(), err) < 0 ||
         filter_check_for_reports(filter, err) < 0)
         return error_prefix(err, "--drop \"%s\"", text);
-    if (filter->term_count == 0)
-        return error_set(err, ERROR_INVALID, "--drop \"%s\": it would drop every Event", text);
     return 0;
 }
 

@@ -161,11 +161,33 @@ static bool url_decode(char *text)
     return true;
 }
 
+/* What is written like one of kubectl's selectors would quietly match nothing, or with `!=` all. */
+static int refuse_selector(const char *name, const char *value, struct error *err)
+{
+    bool negated;
+    enum filter_key key = find_negatable_key(name, &negated);
+    if (key == KEY_COUNT || key == KEY_PATTERN)
+        return 0;
+    if (strchr(value, '='))
+        return error_set(err, ERROR_INVALID,
+                         "%s: '%s' has a second =; join filters with &, or write %%3D for a "
+                         "literal =",
+                         name, value);
+    if (strchr(value, ','))
+        return error_set(err, ERROR_INVALID,
+                         "%s: '%s' has a comma; repeat the key, as in %s=a&%s=b, or write %%2C for "
+                         "a literal comma",
+                         name, value, name, name);
+    return 0;
+}
+
 static int add_parameter(struct filter *filter, char *value, int64_t now, struct error *err)
 {
     char *name = strsep(&value, "=");
     if (!value)
         return error_set(err, ERROR_INVALID, "'%s' is not a filter; write KEY=VALUE", name);
+    if (refuse_selector(name, value, err) < 0)
+        return -1;
     if (!url_decode(name) || !url_decode(value))
         return error_set(err, ERROR_INVALID, "%s: a filter cannot hold %%00", name);
     int added = filter_add(filter, name, value, now, err);

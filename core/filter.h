@@ -67,7 +67,8 @@ const char *series_value(const struct series *series, enum filter_key key);
  * was added, 0 when the name is no filter's, or -1 with an error that names the parameter. */
 int filter_add(struct filter *filter, const char *name, const char *value, int64_t now,
                struct error *err);
-/* Adds `a=b&c!=d`, decoding %XX and `+` as a URL's query does. An unknown name is an error. */
+/* Adds `a=b&c!=d`, decoding %XX and `+` as a URL's query does. An unknown name is an error, and
+ * so is a bare `=` or `,` in the value of a key other than `pattern`. */
 int filter_parse(struct filter *filter, const char *query, int64_t now, struct error *err);
 void filter_free(struct filter *filter);
 

@@ -94,6 +94,8 @@ def test_filters_need_no_url_encoding(server, words):
     (["cluster=prod&cluster=prdo", "--fail-on-match"], 1, 'unknown cluster "prdo"'),
     (["cluster=prdo", "--sync"], 1, 'unknown cluster "prdo"'),
     (["cluster=prdo"], 0, 'warning: unknown cluster "prdo"'),
+    (["namespace=shop,data", "--fail-on-match"], 2, "repeat the key"),
+    (["name=a%2Cb%3Dc", "pattern=a, b=c", "label=a=b,c", "--fail-on-match"], 0, "Nothing matches"),
     (["--by", "colour"], 2, "colour"),
     (["since=soon"], 2, "since"),
 ])

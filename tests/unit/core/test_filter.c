@@ -135,6 +135,10 @@ static void a_bad_filter_is_refused_with_the_cause(void **state)
     (void)state;
     assert_refused("Warning", "write KEY=VALUE");
     assert_refused("colour=red", "unknown filter key 'colour'");
+    assert_refused("type=Warning,reason=BackOff", "join filters with &");
+    assert_refused("type=Warning reason=BackOff", "join filters with &");
+    assert_refused("type==Warning", "a second =");
+    assert_refused("reason!=Pulled,Created", "as in reason!=a&reason!=b");
     assert_refused("state=done", "neither active nor finished");
     assert_refused("series=x", "not a series id");
     assert_refused("since=yesterday", "since: 'yesterday' is not a time");

@@ -36,6 +36,10 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
 const quote = (word: string) =>
   /^[\w=:/.,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
+/** The command takes a bare comma in other values for a mistyped list. */
+const asArgument = (pair: Params[number]) =>
+  /^(pattern!?|label|q)$/.test(pair[0]) ? encode([pair]) : encode([pair]).replaceAll(",", "%2C");
+
 interface CommandsProps {
   /** For `tidemark query`. */
   filters: Params;
@@ -52,7 +56,7 @@ export function Commands({ filters, flags = [], path, query }: CommandsProps) {
     ...["tidemark", "query", "--server", server],
     ...(token.value ? ["--token-file", "TOKEN_FILE"] : []),
     ...flags,
-    ...filters.map((pair) => encode([pair])),
+    ...filters.map(asArgument),
   ];
   const header = token.value ? '-H "Authorization: Bearer $(cat TOKEN_FILE)" ' : "";
   const commands = {

@@ -61,6 +61,9 @@ static int parse_amount(const struct option_spec *spec, const char *text, int64_
         if (!size_parse(text, &value))
             return error_set(err, ERROR_INVALID, "\"%s\" is not a size such as 512MiB or 10Gi",
                              text);
+        /* Whoever writes 500 does not mean bytes, and would lose the whole history. */
+        if (value < 1 << 20 && !text[strspn(text, "0123456789. ")])
+            return error_set(err, ERROR_INVALID, "\"%s\" needs a unit, as in 512MiB or 10Gi", text);
     } else if (!integer_parse(text, &value) || value < 0 || value > NUMBER_LIMIT) {
         return error_set(err, ERROR_INVALID, "\"%s\" is not a whole number from %d to %d", text,
                          (int)spec->minimum, NUMBER_LIMIT);

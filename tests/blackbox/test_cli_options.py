@@ -49,6 +49,7 @@ def test_the_file_may_come_from_any_editor(serve, tmp_path, content):
     ("sreve", "did you mean serve"), ("serve --finish-afer 1s", "did you mean --finish-after"),
     ("serve --ttl", "--ttl needs a value"), ("serve --ttl 30", "--ttl"), ("serve --ttl 0", "--ttl"),
     ("serve --ttl=-1h", "--ttl"), ("serve --max-size lots", "--max-size"),
+    ("serve --max-size 500", "needs a unit"), ("serve --max-size 1.5", "needs a unit"),
     ("serve --log-format xml", "text|json"), ("serve --no-watch=perhaps", "--no-watch"),
     ("serve --by reason", "does not take --by"), ("serve extra", "only flags"),
     ("serve --db=", "--db"), ("serve --listen 9410", "--listen"),

@@ -3,6 +3,8 @@
 #include <microhttpd.h>
 #include <string.h>
 
+#include "core/text.h"
+
 #define PAGE_POLICY                                                                   \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " \
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -104,7 +106,10 @@ bool sender_queue(struct sender *sender)
     MHD_add_response_header(response, "Content-Security-Policy", PAGE_POLICY);
     if (reply->is_live)
         MHD_add_response_header(response, "X-Accel-Buffering", "no"); /* for nginx in front */
-    if (sender->request->is_excess)
+    /* libmicrohttpd ends even a HEAD's chunked reply with a last chunk, which a client would take
+     * for the start of the next reply. */
+    if (sender->request->is_excess ||
+        (reply->produce && text_equal(sender->request->method, "HEAD")))
         MHD_add_response_header(response, "Connection", "close");
     for (size_t i = 0; i < reply->header_count; i++)
         MHD_add_response_header(response, reply->headers[i].name, reply->headers[i].value);

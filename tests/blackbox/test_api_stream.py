@@ -65,3 +65,8 @@ def test_a_position_from_before_a_restart_resets(serve):
             assert stream.next().event == "reset"
             server.ingest("a", event(object_name=lost))
             assert stream.next().data["object"]["name"] == lost
+
+
+def test_a_head_request_leaves_no_bytes_for_the_next_reply(serve):
+    reply = serve().request("HEAD", "/api/v1/stream")
+    assert (reply.status, reply.headers["Connection"]) == (200, "close")

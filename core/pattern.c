@@ -213,15 +213,19 @@ static int compare_texts(const void *a, const void *b)
 }
 
 /* The scheduler orders its reasons by how many nodes each applies to, repeats them for each taint,
- * and then says the same of preemption. None of that tells one problem from another. */
+ * and then says the same of preemption. The cluster autoscaler's come in any order. None of that
+ * tells one problem from another. */
 static void sort_scheduler_reasons(struct buffer *pattern)
 {
-    static const char lead[] = "nodes are available: * ";
+    static const char *const leads[] = { "nodes are available: * ", "trigger scale-up: * ",
+                                         "a new node is added): * " };
     static const char separator[] = ", * ";
     const char *preemption = strstr(pattern->data, " preemption: * nodes are available");
     if (preemption)
         buffer_set_length(pattern, (size_t)(preemption - pattern->data));
-    const char *found = strstr(pattern->data, lead);
+    const char *lead = NULL, *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(leads) && !found; i++)
+        found = strstr(pattern->data, lead = leads[i]);
     if (!found)
         return;
     char *list = must_strdup(found + strlen(lead));
@@ -243,7 +247,8 @@ static void sort_scheduler_reasons(struct buffer *pattern)
     for (size_t i = 0; i < count; i++)
         if (i == 0 || !text_equal(reasons[i], reasons[i - 1]))
             buffer_printf(pattern, "%s%s", i ? separator : "", reasons[i]);
-    buffer_add_char(pattern, '.');
+    if (lead == leads[0])
+        buffer_add_char(pattern, '.');
     free(reasons);
     free(list);
 }

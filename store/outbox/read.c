@@ -1,6 +1,8 @@
 /* Reading the outbox. */
 #include <stdlib.h>
 
+#include <string.h>
+
 #include "core/clock.h"
 #include "store/outbox/notices.h"
 
@@ -25,7 +27,7 @@ static size_t read_delivery(struct sql *db, const char *rule, struct arena *aren
         bytes += body.size;
     }
     delivery->count = found.length / sizeof *delivery->series;
-    delivery->series = (void *)arena_copy(arena, buffer_text(&found), found.length);
+    delivery->series = memcpy(arena_alloc(arena, found.length), buffer_text(&found), found.length);
     buffer_free(&found);
     return bytes;
 }

@@ -147,7 +147,7 @@ components:
     Cluster:
       type: object
       required: [name, mode, state, error, remedy, last_contact, resource_version, series, events,
-                 count]
+                 count, namespaces]
       properties:
         name: *text
         mode: {type: string, enum: [watch, agent, import]}
@@ -159,6 +159,10 @@ components:
         series: *count
         events: *count
         count: *count
+        namespaces:
+          <<: *texts
+          nullable: true
+          description: Where only some have ever been watched, those; otherwise null.
     Gap:
       type: object
       required: [cluster, namespace, from, until, cause, recovered]

@@ -105,6 +105,53 @@ static int check_not_only_retired(const struct run *run, const json_t *clusters,
                    : 0;
 }
 
+static bool any_glob_matches(const json_t *globs, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(globs); i++) {
+        const char *glob = json_string_value(json_array_get(globs, i));
+        if (glob && glob_match(glob, name, false))
+            return true;
+    }
+    return false;
+}
+
+static bool is_watched_anywhere(const json_t *clusters, const char *namespace)
+{
+    const json_t *items = json_object_get(clusters, "items");
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const json_t *watched = json_object_get(json_array_get(items, i), "namespaces");
+        /* Events about cluster-scoped objects lie in `default`. */
+        if (!json_is_array(watched) ||
+            any_glob_matches(watched, *namespace ? namespace : "default"))
+            return true;
+    }
+    return false;
+}
+
+/* Nor has a namespace that is not watched, or that the token may not see. */
+static int check_namespaces(const struct run *run, const json_t *clusters, struct error *err)
+{
+    const struct string_list *names = &run->inquiry.filter.include[KEY_NAMESPACE];
+    if (names->count == 0)
+        return 0;
+    struct client_request request = { .path = "/api/v1/whoami" };
+    json_t *identity = client_call_json(run->inquiry.client, &request, err);
+    const json_t *scope = json_object_get(identity, "namespaces");
+    int status = identity ? 0 : -1;
+    for (size_t i = 0; i < names->count && status == 0; i++) {
+        const char *name = names->items[i];
+        if (strchr(name, '*'))
+            continue;
+        if (json_array_size(scope) && !any_glob_matches(scope, name))
+            status = error_set(err, ERROR_FAILED,
+                               "the namespace \"%s\" is outside this identity's scope", name);
+        else if (!is_watched_anywhere(clusters, name))
+            status = error_set(err, ERROR_FAILED, "the namespace \"%s\" is not watched", name);
+    }
+    json_decref(identity);
+    return status;
+}
+
 static int prepare_clusters(const struct run *run, struct error *err)
 {
     bool strict = run->options->sync || run->options->fail_on_match;
@@ -120,6 +167,8 @@ static int prepare_clusters(const struct run *run, struct error *err)
     }
     if (status == 0 && run->options->fail_on_match)
         status = check_not_only_retired(run, clusters, err);
+    if (status == 0 && run->options->fail_on_match)
+        status = check_namespaces(run, clusters, err);
     const json_t *items = json_object_get(clusters, "items");
     for (size_t i = 0; i < json_array_size(items) && status == 0; i++)
         status = prepare_cluster(run, json_array_get(items, i), err);

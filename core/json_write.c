@@ -73,6 +73,14 @@ void json_add_optional(struct buffer *out, const char *key, const char *text)
         json_add_text(out, key, text);
 }
 
+void json_add_texts(struct buffer *out, const char *key, const struct string_list *texts)
+{
+    json_open(out, key, '[');
+    for (size_t i = 0; texts && i < texts->count; i++)
+        json_add_text(out, NULL, texts->items[i]);
+    buffer_add_char(out, ']');
+}
+
 void json_add_int(struct buffer *out, const char *key, int64_t value)
 {
     json_add_key(out, key);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "core/buffer.h"
+#include "core/string_list.h"
 
 /* Starts a member, or with a NULL key an array item, adding a comma where one is due. Every
  * function here takes its key the same way. */
@@ -17,6 +18,8 @@ void json_open(struct buffer *out, const char *key, char bracket);
 void json_add_text(struct buffer *out, const char *key, const char *text);
 /* Adds nothing for "". */
 void json_add_optional(struct buffer *out, const char *key, const char *text);
+/* An array; NULL is written as an empty one. */
+void json_add_texts(struct buffer *out, const char *key, const struct string_list *texts);
 void json_add_int(struct buffer *out, const char *key, int64_t value);
 /* An id is a number written as a string, since it is opaque to readers. */
 void json_add_id(struct buffer *out, const char *key, int64_t id);

@@ -128,6 +128,8 @@ struct cluster_summary {
     int64_t series;               /* within the scope, as are the next two */
     int64_t events;
     int64_t count;
+    bool is_partial;               /* only some of its namespaces have ever been watched */
+    struct string_list namespaces; /* those of them that are within the scope, sorted */
 };
 
 /* All that the filter's `cluster` matches, by name. */

@@ -52,6 +52,10 @@ static void add_cluster_json(const struct list *list, size_t index, struct buffe
     json_add_int(out, "series", cluster->series);
     json_add_int(out, "events", cluster->events);
     json_add_int(out, "count", cluster->count);
+    if (cluster->is_partial)
+        json_add_texts(out, "namespaces", &cluster->namespaces);
+    else
+        json_add_text(out, "namespaces", NULL);
 }
 
 static void add_cluster_cells(const struct list *list, size_t index, struct buffer *out)
@@ -67,14 +71,19 @@ static void add_cluster_cells(const struct list *list, size_t index, struct buff
     csv_add_int(out, cluster->series);
     csv_add_int(out, cluster->events);
     csv_add_int(out, cluster->count);
+    struct buffer names = { 0 };
+    for (size_t i = 0; i < cluster->namespaces.count; i++)
+        buffer_printf(&names, "%s%s", i ? "," : "", cluster->namespaces.items[i]);
+    csv_add_text(out, buffer_text(&names));
+    buffer_free(&names);
 }
 
 int list_clusters(struct call *call, struct error *err)
 {
     static const struct list_kind kind = {
         .name = "clusters",
-        .columns =
-            "name,mode,state,error,remedy,last_contact,resource_version,series,events,count,",
+        .columns = "name,mode,state,error,remedy,last_contact,resource_version,series,events,count,"
+                   "namespaces,",
         .usual_limit = PAGE_LIMIT, /* so that one page holds a whole fleet */
         .export_limit = SIZE_MAX,
         .fetch = fetch_clusters,

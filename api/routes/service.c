@@ -39,14 +39,6 @@ int get_metrics(struct call *call, struct error *err)
     return 0;
 }
 
-static void add_globs(struct buffer *out, const char *key, const struct string_list *globs)
-{
-    json_open(out, key, '[');
-    for (size_t i = 0; globs && i < globs->count; i++)
-        json_add_text(out, NULL, globs->items[i]);
-    buffer_add_char(out, ']');
-}
-
 int get_identity(struct call *call, struct error *err)
 {
     (void)err;
@@ -55,8 +47,8 @@ int get_identity(struct call *call, struct error *err)
     buffer_add_char(out, '{');
     json_add_text(out, "name", call->identity.name);
     json_add_text(out, "role", role_name(call->identity.role));
-    add_globs(out, "clusters", scope ? &scope->clusters : NULL);
-    add_globs(out, "namespaces", scope ? &scope->namespaces : NULL);
+    json_add_texts(out, "clusters", scope ? &scope->clusters : NULL);
+    json_add_texts(out, "namespaces", scope ? &scope->namespaces : NULL);
     json_add_text(out, "version", TIDEMARK_VERSION);
     buffer_add_text(out, "}\n");
     return 0;

@@ -107,17 +107,36 @@ static void withhold_error(struct cluster_status *status)
     status->remedy = "An identity that may see every namespace is told why.";
 }
 
+static void add_namespace(struct reading *reading, struct string_list *list, const char *namespace)
+{
+    if ((list->count & (list->count - 1)) == 0) { /* full at each power of two */
+        const char **items = arena_alloc(reading->results, (2 * list->count + 1) * sizeof *items);
+        for (size_t i = 0; i < list->count; i++)
+            items[i] = list->items[i];
+        list->items = items;
+    }
+    list->items[list->count++] = arena_strdup(reading->results, namespace);
+}
+
 static void read_watches(struct reading *reading, struct cluster_summary *summaries)
 {
-    struct sql_rows rows =
-        sql_query(reading->db, "SELECT cluster, resource_version, namespace FROM watch", NO_VALUES);
+    const struct cluster_summary *previous = NULL;
+    struct sql_rows rows = sql_query(
+        reading->db,
+        "SELECT cluster, resource_version, namespace FROM watch ORDER BY cluster, namespace",
+        NO_VALUES);
     while (sql_next(&rows)) {
         struct cluster_summary *summary = summary_for(reading, summaries, &rows);
         const char *watched = column_text(&rows, 2);
         if (!summary)
             continue;
+        if (summary != previous) /* A watch of every namespace sorts first. */
+            summary->is_partial = *watched != '\0';
+        previous = summary;
         if (*watched && !scope_has_namespace(reading->scope, watched))
             withhold_error(&summary->status);
+        else if (summary->is_partial)
+            add_namespace(reading, &summary->namespaces, watched);
         if (concerns(reading, watched) &&
             is_later_version(column_text(&rows, 1), summary->resource_version))
             summary->resource_version = keep_text(reading, &rows, 1);

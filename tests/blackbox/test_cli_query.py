@@ -10,6 +10,7 @@ import time
 import pytest
 
 from support import BINARY, event, free_port, run, wait_until
+from support.access import secret_of, write_access
 from support.tidemark import environment
 
 HOSTILE = "red \x1b[31m\x07\u202e\nsecond line"
@@ -140,6 +141,27 @@ def test_a_gate_does_not_pass_on_a_cluster_that_is_no_longer_watched(serve, clus
     assert "retired" in query(server, "cluster=plain", "--fail-on-match", status=1).stderr
     query(server, "cluster=plain", "until=1h", "--fail-on-match")
     query(server, "cluster=plain*", "type=Warning", "--fail-on-match")
+
+
+def test_a_gate_does_not_pass_on_a_namespace_that_is_not_watched(serve, cluster):
+    watched = [f"team-{letter}" for letter in "abcde"]
+    server = serve(kubeconfig=cluster.kubeconfig, env={"TIDEMARK_NAMESPACE": ",".join(watched)})
+    wait_until(lambda: server.clusters()["plain"]["namespaces"] == watched)
+    query(server, "namespace=team-e", "namespace=team-*", "--fail-on-match")
+    assert "not watched" in query(server, "namespace=shop", "--fail-on-match", status=1).stderr
+    assert ",".join(watched) in server.request("GET", "/api/v1/clusters", format="csv").text
+    server.env.clear()
+    server.restart()
+    assert server.clusters()["plain"]["namespaces"] is None
+
+
+def test_a_gate_does_not_pass_on_a_namespace_that_the_token_cannot_see(serve, tmp_path):
+    config = write_access(tmp_path, {"team": {"role": "admin", "namespaces": ["sh*"]}})
+    server = serve("--config", config, token=secret_of("team"))
+    server.ingest("a", event(namespace="shop", type="Normal"))
+    gate = "--token-file", tmp_path / "team.token", "--fail-on-match", "type=Warning"
+    query(server, *gate, "namespace=shop")
+    assert "scope" in query(server, *gate, "namespace=data", status=1).stderr
 
 
 def test_a_proxy_is_not_asked_for_loopback(server):

@@ -39,7 +39,7 @@ listen: 127.0.0.1:9410
 # Where people reach the page (restart).
 #external_url: https://tidemark.example.com
 
-# These two turn on HTTPS (restart). A renewed certificate needs none.
+# These two turn on HTTPS. Only turning it off again needs a restart.
 #tls_cert: tls.crt
 #tls_key: tls.key
 

@@ -61,6 +61,9 @@ static int check_change(const struct options *before, const struct options *afte
     if (before->access && !after->access)
         return error_set(err, ERROR_INVALID, "%s: only a restart can remove all access rules",
                          after->config);
+    if (before->tls_cert && !after->tls_cert)
+        return error_set(err, ERROR_INVALID, "%s: only a restart can turn HTTPS off",
+                         after->config);
     return 0;
 }
 

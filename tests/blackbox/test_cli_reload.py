@@ -124,3 +124,16 @@ def test_a_renewed_certificate_is_served_and_streams_go_on(serve, tmp_path):
         server.series()
     assert "BackOff" in run("query", "--server", server.url, "--ca-file", new).stdout
     assert "certificate" in run("query", "--server", server.url, "--ca-file", old, status=1).stderr
+
+
+def test_https_is_turned_on_without_a_restart_but_not_off(serve, tmp_path):
+    certificate, key = make_certificate(tmp_path)
+    config = replace_file(tmp_path / "config.yaml", "no_watch: true\n")
+    server = serve("--config", config)
+    secure = Client(server.url.replace("http:", "https:"), ca_file=certificate)
+    replace_file(config, f"no_watch: true\ntls_cert: {certificate}\ntls_key: {key}\n")
+    wait_until(lambda: "reloaded" in server.log)
+    assert secure.get("/healthz") == {"status": "ok"}
+    replace_file(config, "no_watch: true\n")
+    wait_until(lambda: "only a restart can turn HTTPS off" in server.log)
+    assert secure.get("/healthz") == {"status": "ok"}

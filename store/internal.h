@@ -32,6 +32,7 @@ struct store {
     } outbox;
     atomic_bool stopping;
     atomic_bool writer_cancelled;
+    _Atomic int64_t writing_since; /* by monotonic_millis(), in a commit or sweep; else 0 */
 
     pthread_mutex_t lock; /* for what follows */
     struct store_limits limits;

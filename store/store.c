@@ -1,5 +1,6 @@
 #include "store/internal.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -10,7 +11,7 @@
 #include "store/write/sweep.h"
 #include "store/write/writer.h"
 
-enum { DRAIN_SECONDS = 2 };
+enum { DRAIN_SECONDS = 2, STALL_SECONDS = 30 };
 
 int64_t store_now(const struct store *store)
 {
@@ -162,6 +163,13 @@ void store_health(struct store *store, struct store_health *health)
     *health = store->health;
     health->max_size = store->limits.max_size;
     pthread_mutex_unlock(&store->lock);
+    int64_t since = store->writing_since;
+    int64_t seconds = since ? (monotonic_millis() - since) / 1000 : 0;
+    if (seconds >= STALL_SECONDS) {
+        health->failing = true;
+        error_set(&health->error, ERROR_UNAVAILABLE,
+                  "the database has not finished a write in %" PRId64 " seconds", seconds);
+    }
     health->queued_bytes = (int64_t)depth.bytes;
     health->queued_reports = (int64_t)depth.reports;
     health->lag = depth.oldest ? (double)(monotonic_micros() - depth.oldest) / 1e6 : 0;

@@ -112,7 +112,7 @@ int store_settle(struct store *store, struct error *err);
 
 /* Read from memory, so it is fit for probes and scrapes. */
 struct store_health {
-    bool failing; /* writes fail and are being retried */
+    bool failing; /* writes fail and are being retried, or one hangs */
     struct error error;
     int64_t queued_bytes;
     int64_t queued_reports;

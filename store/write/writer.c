@@ -90,10 +90,13 @@ static int commit_runs(struct store *store, const struct run *runs, size_t count
             access = item->batch->awaited ? SQL_WRITE_DURABLE : access;
     }
     struct commit commit;
+    store->writing_since = monotonic_millis();
     commit_begin(&commit, store, store->db, access);
     for (size_t i = 0; i < count; i++)
         fold_run(&commit, runs[i]);
-    if (commit_finish(&commit, err) < 0)
+    int status = commit_finish(&commit, err);
+    store->writing_since = 0;
+    if (status < 0)
         return -1;
     if (access == SQL_WRITE_DURABLE)
         feed_await_own(store->replica);
@@ -163,7 +166,9 @@ static void sweep_and_tidy(struct writer *writer)
 {
     struct store *store = writer->store;
     struct error err;
+    store->writing_since = monotonic_millis();
     int swept = store->options.append_only ? 0 : sweep(store, &err);
+    store->writing_since = 0;
     writer->sweeps_fail = swept < 0;
     report_health(writer, swept < 0 ? &err : NULL);
     bool more = tidy(store, swept <= 0) || swept > 0;

@@ -8,10 +8,10 @@ from pathlib import Path
 from .churn import churn
 from .live import latency, metadata, quiet
 from .measure import Bench
-from .saturation import postgres, saturation, scale
+from .saturation import page, postgres, saturation, scale
 
 PARTS = {part.__name__: part
-         for part in (saturation, scale, churn, quiet, latency, metadata, postgres)}
+         for part in (saturation, page, scale, churn, quiet, latency, metadata, postgres)}
 
 
 def _summary(part):

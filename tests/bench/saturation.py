@@ -1,9 +1,11 @@
 """Ingest as fast as frames can be read over TLS, then queries on what was stored."""
 import json
+import re
 import subprocess
 import time
 
 from support import BINARY, Replay, Tidemark
+from support.browser import finish_script, start_script
 from support.postgres import Postgres
 
 from . import peers, queries
@@ -104,6 +106,14 @@ def scale(bench):
         show(name, large[key], unit, f"{large[key] / small[key]:.2f}×")
     for name, millis in large["queries"].items():
         show(name, millis, "ms", f"{millis / small['queries'][name]:.2f}×")
+
+
+def page(bench):
+    """The page in Chromium, on what saturation stored."""
+    with bench.serve(database=_measure(bench, bench.options.frames)["database"]) as server:
+        output = finish_script(start_script("bench.js", server, bench.folder()))
+    for name, millis in re.findall(r"^measured (.*): (.*)$", output, re.MULTILINE):
+        show(name, float(millis), "ms")
 
 
 def postgres(bench):

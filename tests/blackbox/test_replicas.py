@@ -13,6 +13,7 @@ import pytest
 from support import event, wait_until
 from support.paced import PacedFleet
 from support.postgres import PASSWORD
+from support.relay import Relay
 
 
 @pytest.fixture
@@ -113,6 +114,19 @@ def test_nothing_is_lost_while_postgresql_is_down(serve, private_postgres, fleet
         await_even_shares(replicas[:2], fleet)
         await_progress(replicas[0])
     assert_exact(replicas[:2], fleet)
+
+
+def test_a_write_that_hangs_fails_readiness(serve, postgres):
+    name = postgres.new_database().rpartition("/")[2]
+    with Relay(postgres.port) as link:
+        replica = serve(database=postgres.url(name, link.port))
+        link.drop_silently()
+        wait_until(lambda: "has not finished a write" in replica.request("GET", "/readyz").text, 90)
+        assert replica.metrics().value("tidemark_database_writable") == 0
+        link.cut()
+        link.down = False
+        wait_until(lambda: replica.request("GET", "/readyz").status == 200)
+        replica.stop()
 
 
 class _Cutter(socketserver.BaseRequestHandler):

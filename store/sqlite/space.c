@@ -6,8 +6,8 @@
 #include "store/sqlite/sqlite.h"
 
 enum {
-    CHECKPOINT_PAGES = 4096, /* 16 MiB */
-    RESTART_PAGES = 3 * CHECKPOINT_PAGES,
+    FEWEST_CHECKPOINT_PAGES = 4096, /* 16 MiB */
+    MOST_CHECKPOINT_PAGES = 4 * FEWEST_CHECKPOINT_PAGES,
     RESTART_WAIT_MS = 100,
     RESTART_INTERVAL_MS = 1000,
     SCRUB_WAIT_MS = 60000, /* longer than any query's deadline */
@@ -28,7 +28,7 @@ static int on_commit(void *context, sqlite3 *handle, const char *name, int pages
 void sqlite_watch_log(struct sqlite *db)
 {
     sqlite3_wal_hook(db->handle, on_commit, db);
-    sqlite_script(db, "PRAGMA journal_size_limit = 33554432");
+    sqlite_script(db, "PRAGMA journal_size_limit = 83886080");
 }
 
 int64_t sqlite_size(struct sql *sql)
@@ -50,15 +50,24 @@ static bool checkpoint(struct sqlite *db, int mode, int wait_ms)
     return result == SQLITE_OK;
 }
 
+/* A larger file's commits touch more pages, so its checkpoints wait for more: each copies a page
+ * once, however many commits changed it. */
+static int64_t checkpoint_pages(struct sqlite *db)
+{
+    int64_t share = sql_query_int(&db->sql, "PRAGMA page_count", NO_VALUES) / 4;
+    return MIN_OF(MAX_OF(share, FEWEST_CHECKPOINT_PAGES), MOST_CHECKPOINT_PAGES);
+}
+
 /* Readers that always overlap would let the log grow for ever, so past a size the writer gives them
  * a moment to finish. New readers go on meanwhile. */
 static void bound_log(struct sqlite *db)
 {
-    if (db->log_pages >= RESTART_PAGES && monotonic_millis() >= db->next_restart) {
+    int64_t enough = checkpoint_pages(db);
+    if (db->log_pages >= 3 * enough && monotonic_millis() >= db->next_restart) {
         checkpoint(db, SQLITE_CHECKPOINT_PASSIVE, 0);
         checkpoint(db, SQLITE_CHECKPOINT_RESTART, RESTART_WAIT_MS);
         db->next_restart = monotonic_millis() + RESTART_INTERVAL_MS;
-    } else if (db->log_pages - db->checkpointed_pages >= CHECKPOINT_PAGES) {
+    } else if (db->log_pages - db->checkpointed_pages >= enough) {
         checkpoint(db, SQLITE_CHECKPOINT_PASSIVE, 0);
     }
 }

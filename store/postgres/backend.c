@@ -9,7 +9,7 @@ enum {
     SELF_ANALYSED_ROWS = 1000000,
     FIRST_ANALYSIS_ROWS = 1000,
     /* What an Event takes up beside its message, with its share of series, objects and indexes. */
-    EVENT_BYTES = 1100,
+    EVENT_BYTES = 900,
 };
 
 static void begin(struct sql *sql, enum sql_access access)

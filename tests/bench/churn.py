@@ -1,8 +1,10 @@
 """A steady state with all that the plain fleet lacks: DELETED frames, relists, merges, a series of
 100,000 Events, and expiry beside ingest and queries."""
 import collections
+import contextlib
 import itertools
 import json
+import sqlite3
 import threading
 import time
 from pathlib import Path
@@ -71,6 +73,13 @@ class _Churn(fake_api.Server):
         self.add("Flood", "giant", now)
 
 
+def _tombstone_bytes(database):
+    """What is remembered of removed Events. It stops growing only after two hours."""
+    with contextlib.closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as db:
+        return db.execute("SELECT sum(pgsize) FROM dbstat WHERE name IN"
+                          " ('tombstone', 'tombstone_key', 'tombstone_seen')").fetchone()[0]
+
+
 def churn(bench):
     """A short TTL under DELETED frames, relists, merges, a giant series and queries."""
     with _Churn(bench.folder()) as fleet, bench.serve(
@@ -82,25 +91,28 @@ def churn(bench):
         wait_until(lambda: server.total(name="giant") == GIANT, 120)
         giant = server.series(name="giant")[0]["id"]
         samples, cpu, began = [], cpu_seconds(server.pid), time.monotonic()
+        third, tombstones = int(SECONDS / BEAT / 3), []
         with readers(server, READS + [f"/api/v1/events?series={giant}"]) as times:
-            for beat in range(int(SECONDS / BEAT)):
+            for beat in range(3 * third):
                 time.sleep(max(began + beat * BEAT - time.monotonic(), 0))
                 with fleet.lock:
                     fleet.beat()
                 samples.append((bytes_in(server.database),
                                 bytes_in(Path(f"{server.database}-wal"))))
+                if len(samples) % third == 0:
+                    tombstones.append(_tombstone_bytes(server.database))
         wait_until(
             lambda: server.metrics().value("tidemark_occurrences_total") == fleet.occurrences)
         assert server.series(name="giant")[0]["events"] > GIANT and fleet.lists > SECONDS / 20
 
-        frames, third = len(fleet.frames) - GIANT, len(samples) // 3
-        show("Frames a second", frames / SECONDS)
+        show("Frames a second", (len(fleet.frames) - GIANT) / SECONDS)
         show("CPU, the queries' included", (cpu_seconds(server.pid) - cpu) / SECONDS * 100,
              "% of a core")
         show("Peak resident memory", memory_mib(server.pid), "MiB")
         for part, name in enumerate(["first", "second", "last"]):
             window = samples[part * third:(part + 1) * third]
             show(f"Largest file in the {name} third", max(size for size, _ in window) / MIB, "MiB",
-                 f"and its log {max(log for _, log in window) / MIB:.0f} MiB")
+                 f"{tombstones[part] / MIB:.1f} of it tombstones; "
+                 f"its log {max(log for _, log in window) / MIB:.0f} MiB")
         show("Queries, median", percentile(times, 0.5), "ms", f"of {len(times)}")
         show("Queries, slowest", max(times), "ms")

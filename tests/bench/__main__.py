@@ -6,12 +6,12 @@ import tempfile
 from pathlib import Path
 
 from .churn import churn
-from .live import latency, metadata, quiet
+from .live import latency, metadata, quiet, sizing
 from .measure import Bench
 from .saturation import page, postgres, saturation, scale
 
 PARTS = {part.__name__: part
-         for part in (saturation, page, scale, churn, quiet, latency, metadata, postgres)}
+         for part in (saturation, page, scale, churn, quiet, sizing, latency, metadata, postgres)}
 
 
 def _summary(part):

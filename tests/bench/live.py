@@ -1,14 +1,16 @@
-"""What a fleet costs at rest, and how soon an Event is seen under load."""
+"""What a fleet costs at rest and at an everyday pace, and how soon an Event is seen under load."""
 import contextlib
+import os
 import re
 import subprocess
 import threading
 import time
 
-from support import BINARY, ControlPlane, Replay, event, fleetgen
+from support import BINARY, ControlPlane, Replay, event, fleetgen, wait_until
 from support.paced import PacedFleet
+from support.postgres import Postgres
 
-from .measure import await_totals, cpu_seconds, memory_mib, percentile, show
+from .measure import await_totals, cpu_seconds, family_cpu_seconds, memory_mib, percentile, show
 
 READS = ["/api/v1/series", "/api/v1/groups?type=Warning&since=6h",
          "/api/v1/histogram?since=6h&by=type", "/api/v1/series?q=back-off"]
@@ -51,6 +53,41 @@ def quiet(bench):
         show("Resident memory", memory_mib(server.pid, "VmRSS"), "MiB")
         show("Peak resident memory", memory_mib(server.pid), "MiB")
         assert {cluster["state"] for cluster in server.clusters().values()} == {"watching"}
+
+
+def _show_steady(bench, clusters, postgres=None):
+    seconds, name = 40, f"{clusters} clusters{' on PostgreSQL' if postgres else ''}"
+    database = postgres.new_database() if postgres else None
+    with (PacedFleet(bench.folder(), clusters, frames=2 * seconds, beat=1, days=0.01,
+                     also_readable=["/api/v1/pods", "/api/v1/namespaces"]) as fleet,
+          bench.serve(kubeconfig=fleet.kubeconfig, database=database) as server):
+        wait_until(lambda: [cluster["state"] for cluster in server.clusters().values()]
+                   == ["watching"] * clusters, 120)
+
+        def used():
+            return cpu_seconds(server.pid), family_cpu_seconds(postgres.pid) if postgres else 0
+
+        with fleet.flowing():
+            time.sleep(seconds)  # The first Events start the metadata watches.
+            before = used()
+            time.sleep(seconds)
+        own, theirs = ((now - then) / seconds * 100 for now, then in zip(used(), before))
+        await_totals(server, fleet.truth)
+        show(f"{name}: CPU", own, "% of a core",
+             f" and PostgreSQL's {theirs:.0f}%" if postgres else "")
+        show(f"{name}: peak resident memory", memory_mib(server.pid), "MiB",
+             f"with {len(os.listdir(f'/proc/{server.pid}/fd')):,} descriptors")
+
+
+def sizing(bench):
+    """Fleets in which each cluster sends a frame a second, and has two metadata watches."""
+    for clusters in 10, 100, 500:
+        _show_steady(bench, clusters)
+    postgres = Postgres(fsync="on")
+    try:
+        _show_steady(bench, 500, postgres.start())
+    finally:
+        postgres.stop()
 
 
 def latency(bench):

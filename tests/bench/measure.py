@@ -15,10 +15,23 @@ from support import Tidemark, fleetgen, wait_until
 MIB = 1 << 20
 
 
+def _stat(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
 def cpu_seconds(pid):
     """User and system time of all threads, those that have ended too."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return sum(map(int, _stat(pid)[11:13])) / os.sysconf("SC_CLK_TCK")
+
+
+def family_cpu_seconds(pid):
+    """The same with its child processes, living or ended."""
+    seconds = sum(map(int, _stat(pid)[11:15])) / os.sysconf("SC_CLK_TCK")
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            if int(_stat(process.name)[1]) == pid:
+                seconds += cpu_seconds(process.name)
+    return seconds
 
 
 def memory_mib(pid, field="VmHWM"):

@@ -7,14 +7,16 @@ from . import fake_api, fleetgen
 
 class _Handler(fake_api.Handler):
     def answer(self, name, path, query):
-        if path != "/api/v1/events":
-            return self.refuse(403, "Forbidden")
         server = self.server
+        if path not in server.readable:
+            return self.refuse(403, "Forbidden")
         if query.get("watch") not in ("1", "true"):
             return self.reply({"kind": "EventList", "apiVersion": "v1", "items": [],
                                "metadata": {"resourceVersion": str(server.happened + 1)}})
         sent = int(query["resourceVersion"]) - 1  # Frame N has resourceVersion N + 1.
         self.begin_chunks()
+        if path != "/api/v1/events":
+            return server.stopping.wait()
         while not server.stopping.wait(server.beat):
             if frames := server.frames[name][sent:server.happened]:
                 self.chunk(b"".join(frames))
@@ -22,9 +24,13 @@ class _Handler(fake_api.Handler):
 
 
 class PacedFleet(fake_api.Server):
-    """Each cluster has `frames` frames, which stay in its watch history. None has happened yet."""
+    """Each cluster has `frames` frames, which stay in its watch history. None has happened yet.
 
-    def __init__(self, folder, clusters, frames, beat=0.02, **options):
+    also_readable are the paths of collections that can be watched too, and stay empty.
+    """
+
+    def __init__(self, folder, clusters, frames, beat=0.02, also_readable=(), **options):
+        self.readable = {"/api/v1/events", *also_readable}
         self.truth = fleetgen.generate(folder, frames * clusters, clusters, **options)
         self.frames = {name: (folder / f"{name}.jsonl").read_bytes().splitlines(keepends=True)
                        for name in self.truth}

@@ -50,6 +50,10 @@ class Postgres:
         self.resume()
         return self
 
+    @property
+    def pid(self):
+        return int((self.folder / "data/postmaster.pid").read_text().split()[0])
+
     def resume(self):
         self._run("pg_ctl", "start", "-w", "-l", self.folder / "log")
 

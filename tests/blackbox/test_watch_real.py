@@ -131,7 +131,7 @@ def test_an_expired_series_is_not_counted_again(cluster, namespace, serve):
 
 
 def test_an_evicted_series_is_not_counted_again(cluster, namespace, serve):
-    server = watch(serve, cluster, namespace, "--max-size", "1KiB", "--finish-after", "1s")
+    server = watch(serve, cluster, namespace, "--max-size", "512B", "--finish-after", "1s")
     cluster.create(event(namespace=namespace, count=5))
     wait_until(lambda: "evict" in server.log and server.series() == [])
     server.stop()

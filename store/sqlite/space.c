@@ -62,6 +62,8 @@ static int64_t checkpoint_pages(struct sqlite *db)
  * a moment to finish. New readers go on meanwhile. */
 static void bound_log(struct sqlite *db)
 {
+    if (db->log_pages < FEWEST_CHECKPOINT_PAGES)
+        return;
     int64_t enough = checkpoint_pages(db);
     if (db->log_pages >= 3 * enough && monotonic_millis() >= db->next_restart) {
         checkpoint(db, SQLITE_CHECKPOINT_PASSIVE, 0);

@@ -1,6 +1,5 @@
 /* Reading the outbox. */
 #include <stdlib.h>
-
 #include <string.h>
 
 #include "core/clock.h"

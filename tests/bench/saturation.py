@@ -4,7 +4,7 @@ import re
 import subprocess
 import time
 
-from support import BINARY, Replay, Tidemark
+from support import BINARY, Replay, Tidemark, wait_until
 from support.browser import finish_script, start_script
 from support.postgres import Postgres
 
@@ -44,6 +44,15 @@ def _first_answer(bench, database):
         server.stop()
 
 
+def _stop_under_load(bench, frames):
+    """Milliseconds from SIGTERM to the exit, halfway through an ingest."""
+    with Replay(bench.fleet(frames)[0]) as fleet, bench.serve(kubeconfig=fleet.kubeconfig) as server:
+        wait_until(lambda: server.metrics().value("tidemark_reports_total") > frames / 2, 3600)
+        started = time.perf_counter()
+        server.stop()
+        return (time.perf_counter() - started) * 1000
+
+
 def _measure(bench, frames):
     if frames not in bench.results:
         folder, database = bench.fleet(frames)[0], bench.folder() / "tidemark.db"
@@ -81,6 +90,7 @@ def saturation(bench):
     show("Peak resident memory", own["memory"], "MiB")
     show("Disk per frame", own["disk"], "B")
     show("Start to first answer", own["start"], "ms")
+    show("SIGTERM to exit, with a full queue", _stop_under_load(bench, frames), "ms")
     if bench.options.fluent_bit:
         peers.show_fluent_bit(bench, folder, truth)
 

@@ -22,7 +22,7 @@ def test_events_labels_and_syncs_arrive(cluster, namespace, serve, agent):
                                         "labels": {"tier": "web"}},
                            "spec": {"containers": [{"name": "main", "image": "none"}]}})
     server = serve()
-    agent(server.url, "--redact", "hunter2", "--drop", "reason=Noise")
+    agent(server.url, "--redact", "hunter2", "--drop", "reason=Noise", "--heartbeat", "5s")
     assert await_state(server, "edge/1", "watching")["mode"] == "agent"
     cluster.create(event(namespace=namespace, reason="Noise"))
     cluster.create(event(namespace=namespace, object_name="web", object_uid=body["metadata"]["uid"],

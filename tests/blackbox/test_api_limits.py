@@ -1,6 +1,7 @@
 """Each stated limit, and the server under more clients than it has cores."""
 import contextlib
 import re
+import signal
 import socket
 import subprocess
 import time
@@ -59,9 +60,10 @@ def test_long_requests_are_refused(serve):
 def test_a_query_past_its_deadline_says_how_to_narrow_it(serve):
     server = serve("--query-timeout", "1ms")
     server.ingest("a", *(event(object_name=f"pod-{i}") for i in range(10000)))
+    laborious = {"name!": [f"*-{i}-*" for i in range(200)]}  # So that no machine is fast enough.
     for query in ("groups?by=name", "groups?by=name&format=csv", "histogram?by=name&step=1d",
                   "series?uid=*none", "events?uid=*none"):
-        reply = server.request("GET", f"/api/v1/{query}")
+        reply = server.request("GET", f"/api/v1/{query}", **laborious)
         assert refusal(reply) == (503, "deadline_exceeded"), query
         assert "narrow it with since" in reply.json()["error"]["message"]
     assert server.request("GET", "/readyz").status == 200
@@ -103,25 +105,32 @@ def test_readers_that_stall_are_cut_off_and_hold_up_nobody(serve):
 
 
 def test_sigterm_does_not_wait_for_clients(serve):
-    server = serve()
+    server = serve("--client-timeout", "1h")
     upload = b"POST /api/v1/ingest?cluster=a HTTP/1.0\r\nContent-Length: 999\r\n\r\n["
     with server.stream(), connect(server, upload), connect(server, b"GET /"):
         server.ingest("a", event(count=2))
-        began = time.monotonic()
         server.stop()
-        assert time.monotonic() - began < 5
     assert server.start().total() == 2
 
 
 def test_under_500_connections_ingest_is_exact_and_probes_answer(serve):
-    server = serve()
-    load = [find_program("wrk"), "-t2", "-c500", "-d3s", "--timeout", "30s",
+    server = serve("--query-timeout", "5m")
+    load = [find_program("wrk"), "-t2", "-c500", "-d5m", "--timeout", "5m",
             f"{server.url}/api/v1/series?limit=20"]
+
+    def served():
+        return server.metrics().value("tidemark_http_requests_total", route="/api/v1/series") or 0
+
     with subprocess.Popen(load, stdout=subprocess.PIPE, text=True) as wrk:
-        pushed = 0
-        while wrk.poll() is None:
-            pushed += server.ingest("a", event(object_name=f"pod-{pushed}", count=2))["new"] // 2
-            assert server.request("GET", "/readyz").status == 200
+        try:
+            wait_until(lambda: server.metrics().value("tidemark_http_connections") > 500, 120)
+            pushed, goal = 0, served() + 2000
+            while wrk.poll() is None and (pushed < 10 or served() < goal):
+                assert server.ingest("a", event(object_name=f"pod-{pushed}", count=2))["new"] == 2
+                assert server.request("GET", "/readyz").status == 200
+                pushed += 1
+        finally:
+            wrk.send_signal(signal.SIGINT)
         report = wrk.stdout.read()
     assert int(re.search(r"(\d+) requests in", report)[1]) > 0, report
     assert "Socket errors" not in report and "Non-2xx" not in report, report

@@ -1,4 +1,5 @@
 """/metrics, read directly, by promtool and by Prometheus."""
+import itertools
 import subprocess
 import time
 
@@ -6,6 +7,7 @@ from support import ROOT, event, find_program, wait_until
 from support.access import secret_of, write_access
 from support.prometheus import scraping
 from support.unreachable import unreachable_kubeconfig
+from support.watching import finishing_paused
 
 OCCURRENCES, ACTIVE = "tidemark_occurrences_total", "tidemark_series_active"
 
@@ -36,9 +38,10 @@ def test_past_the_cap_the_sums_stay_true(serve, tmp_path):
     config = write_access(tmp_path, {"admin": {"role": "admin"}, "team": {"namespaces": ["*"]}})
     server = serve("--config", config, "--scrape-interval", "0", "--metrics-max-label-sets", "3",
                    "--finish-after", "1s", token=secret_of("admin"))
-    server.ingest("a", *(event(reason=f"R{i}", type=f"T{i}" if i % 2 else "Warning", count=i + 1,
-                               first=time.time() + 3) for i in range(20)))
-    metrics = server.metrics()
+    with finishing_paused(server, "a"):
+        server.ingest("a", *(event(reason=f"R{i}", type=f"T{i}" if i % 2 else "Warning",
+                                   count=i + 1) for i in range(20)))
+        metrics = server.metrics()
     assert (metrics.value(OCCURRENCES), metrics.value(ACTIVE)) == (210, 20)
     assert len(metrics.select(OCCURRENCES)) == 5
     assert {labels["type"] for labels, _ in metrics.select(
@@ -80,5 +83,11 @@ def test_prometheus_sees_a_single_warning_of_a_new_kind(serve, tmp_path):
     server = serve("--config", write_access(tmp_path, {"a": {"role": "admin"}}),
                    "--scrape-interval", "2s", token=secret_of("a"))
     with scraping(server, tmp_path, "1s") as query:
-        server.ingest("a", event(reason="NeverSeen"))
-        wait_until(lambda: query(f'increase({OCCURRENCES}{{reason="NeverSeen"}}[1m])'))
+        numbers = itertools.count()
+
+        def sees_one():
+            """A slow scrape may miss one's zero. Without the zero, it would miss them all."""
+            server.ingest("a", event(reason=f"NeverSeen{next(numbers)}"))
+            return query(f"increase({OCCURRENCES}[5m])")
+
+        wait_until(sees_one, 60)

@@ -2,6 +2,7 @@
 import time
 
 from support import event
+from support.watching import finishing_paused
 
 
 def changes(messages):
@@ -9,23 +10,24 @@ def changes(messages):
 
 
 def test_a_series_life_is_told_in_order(serve):
-    server = serve("--finish-after", "2s")
+    server = serve("--finish-after", "1s")
     with server.stream(reason="BackOff") as stream:
         assert stream.headers["Content-Type"] == "text/event-stream"
         start = time.time()
-        server.ingest("a", event(reason="Other"), event("x", first=start + 2))
-        server.ingest("a", event("x", first=start + 2, count=3))
+        with finishing_paused(server, "a"):
+            server.ingest("a", event(reason="Other"), event("x", first=start))
+            server.ingest("a", event("x", first=start, count=3))
         told = stream.until("finished")
-        server.ingest("a", event("x", first=start + 2, last=time.time() + 60, count=4))
+        server.ingest("a", event("x", first=start, last=time.time() + 240, count=4))
         told += stream.until("reopened")
     assert changes(told) == [("started", 1), ("updated", 3), ("finished", 3), ("reopened", 4)]
     assert told[-1].data == server.series(reason="BackOff")[0]
 
 
 def test_a_series_that_leaves_the_filter_is_told_once_more(serve):
-    server = serve("--finish-after", "2s")
+    server = serve("--finish-after", "1s")
     with server.stream(state="active") as stream:
-        server.ingest("a", event(first=time.time() + 1))
+        server.ingest("a", event())
         assert [message.data["state"] for message in stream.until("finished")] \
             == ["active", "finished"]
 

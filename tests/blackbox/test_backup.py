@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import event, free_port, run
+from support import event, free_port, run, wait_until
 from support.watching import Producer, await_closed_gaps, await_total
 
 pytestmark = pytest.mark.sqlite_only
@@ -27,6 +27,7 @@ def test_a_backup_under_load_catches_up_exactly(cluster, namespace, serve, datab
     server = serve("--namespace", namespace, kubeconfig=cluster.kubeconfig)
     with Producer(cluster, namespace) as producer:
         producer.advance(200)
+        wait_until(server.total)
         run("backup", "--db", database, tmp_path / "backup.db")
         producer.advance(200)
     server.kill()

@@ -19,7 +19,7 @@ HOSTILE = "red \x1b[31m\x07\u202e\nsecond line"
 @pytest.fixture(scope="module")
 def server(module_serve):
     server, now = module_serve(), time.time()
-    server.ingest("prod", event(object_name="日本語", count=12, first=now - 7230),
+    server.ingest("prod", event(object_name="日本語", count=12, first=now - 9 * 3600),
                   event(kind="Node", object_name="node-1", type="Normal", reason="Odd",
                         message=HOSTILE, first=now - 3 * 86400 - 30))
     server.ingest("test", event(message="50% of a+b & more " * 30, first=now - 4 * 86400 - 30))
@@ -48,7 +48,7 @@ def test_the_table_is_aligned_and_escaped(server):
     done = query(server, "cluster=prod")
     assert done.stderr == "" and done.stdout.splitlines() == [
         "CLUSTER   NAMESPACE   LAST SEEN   TYPE      REASON    OBJECT        COUNT   MESSAGE",
-        "prod      default     120m        Warning   BackOff   pod/日本語    12      "
+        "prod      default     9h          Warning   BackOff   pod/日本語    12      "
         "Back-off restarting failed container",
         "prod      -           3d          Normal    Odd       node/node-1   1       "
         "red \\x1b[31m\\x07\\u202e\\nsecond line"]
@@ -66,7 +66,7 @@ def test_groups_are_a_table_too(server):
     lines = query(server, "type=Warning", "reason!=Bulk", "--by", "reason,pattern").stdout
     assert [line.split()[:6] for line in lines.splitlines()[:2]] == [
         ["REASON", "COUNT", "FIRST", "SEEN", "LAST", "SEEN"],
-        ["BackOff", "12", "120m", "120m", "-", "prod"]]
+        ["BackOff", "12", "9h", "9h", "-", "prod"]]
 
 
 def test_every_format_holds_every_page(server):
@@ -83,7 +83,7 @@ def test_every_format_holds_every_page(server):
 
 
 @pytest.mark.parametrize("words", [['q="50% of"'], ["q=a%2Bb&cluster=test"],
-                                   ["name=日本*", "since=3h"]])
+                                   ["name=日本*", "since=10h"]])
 def test_filters_need_no_url_encoding(server, words):
     assert len(query(server, *words).stdout.splitlines()) == 2
 

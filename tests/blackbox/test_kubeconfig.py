@@ -153,8 +153,9 @@ def test_a_namespaced_role_is_enough_and_a_403_names_what_is_missing(cluster, na
         "token": cluster.token, "as": "ada", "as-groups": ["readers"]})
     assert "list events in all namespaces" in run("check", "--kubeconfig", config, status=1).stdout
     server = serve("--namespace", namespace, kubeconfig=config)
-    error = await_state(server, "plain", "failing")["error"]
-    assert f"watch events in namespace {namespace}" in error and '"ada"' in error
+    wait_until(lambda: f"watch events in namespace {namespace}"
+               in await_state(server, "plain", "failing")["error"])
+    assert '"ada"' in server.clusters()["plain"]["error"]
     grant("watch")
     cluster.create(event(namespace=namespace))
     await_total(server, 1)

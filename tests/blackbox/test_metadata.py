@@ -36,7 +36,7 @@ def test_pods_are_traced_to_their_workloads_and_that_outlives_them(busy_cluster,
     pods = dict(kind="Pod", reason="FailedScheduling")
     wait_until(lambda: sorted(filter(None, workloads(server, **pods))) == expected, 60)
     wait_until(lambda: len(server.series(label="team=payments,app=cart", **pods)) == 2)
-    assert set(workloads(server, kind="ReplicaSet")) == {("Deployment", "cart", False)}
+    wait_until(lambda: set(workloads(server, kind="ReplicaSet")) == {("Deployment", "cart", False)})
 
     kubectl("delete", "deployment", "cart")
     wait_until(lambda: len(busy_cluster.get(
@@ -54,6 +54,7 @@ def test_labels_follow_changes_but_not_another_uid(cluster, namespace, serve):
     cluster.create(about(body))
     cluster.create(about(body, reason="Earlier") | {"involvedObject": about(body)["involvedObject"]
                                                     | {"uid": "of-an-earlier-pod"}})
+    server.sync("plain")
     wait_until(lambda: server.series(label="tier=web"))
     assert workloads(server, reason="BackOff") == [None], "it has no owner, whatever its name says"
     cluster.patch(body, metadata={"labels": {"tier": "api"}})

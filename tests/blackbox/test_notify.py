@@ -1,4 +1,5 @@
 """Notification rules, and what their receivers get."""
+import contextlib
 import hashlib
 import hmac
 import json
@@ -60,6 +61,17 @@ def await_empty_outbox(server, sent):
                 metrics.value("tidemark_notifications_pending")) == (sent, 0)
 
     wait_until(empty, 60, "an empty outbox")
+
+
+@contextlib.contextmanager
+def gathering(server, hook):
+    """Keeps the rule busy with a first message, so that all that is pushed in the block is grouped,
+    however long it takes to store."""
+    hook.status = 503
+    server.ingest("east", event(reason="First"))
+    wait_until(lambda: hook.posts, what="the first message")
+    yield
+    hook.status = 200
 
 
 def follow(server, link):
@@ -125,8 +137,10 @@ def test_a_storm_is_a_few_messages(notifying, hook):
                         "cooldown": "15m", "webhook": hook.url})
     storm = [event(object_name=f"web-{number}", reason=("BackOff", "Unhealthy")[number % 2],
                    message=f"probe of 10.0.0.{number} failed") for number in range(148)]
-    server.ingest("east", *storm[:100], event(type="Normal", message="probe of 10.0.0.1 failed"))
-    messages = hook.taken(2)
+    with gathering(server, hook):
+        server.ingest("east", *storm[:100], event(type="Normal", message="probe of ::1 failed"))
+    await_empty_outbox(server, 3)
+    messages = hook.taken()[1:]
     assert [len(message["series"]) for message in messages] == [50, 50]
     assert {series["id"] for series in follow(server, messages[0]["url"])} == {
         series["id"] for series in messages[0]["series"]}
@@ -134,7 +148,7 @@ def test_a_storm_is_a_few_messages(notifying, hook):
     for late in storm[100:]:
         server.ingest("east", late)
     server.ingest("east", event(reason="Other"))
-    assert [names(message) for message in hook.taken(3)[2:]] == [["web-0"]]
+    assert [names(message) for message in hook.taken(4)[3:]] == [["web-0"]]
     wait_until(lambda: server.metrics().value("tidemark_notifications_pending") == 48)
 
 
@@ -161,7 +175,8 @@ def test_retry_after_is_honoured_and_a_refusal_is_given_up_on(notifying, hook):
     server = notifying({"webhook": hook.url})
     for name in ("refused", "redirected", "taken"):
         server.ingest("east", event(object_name=name))
-    assert [names(message) for message in hook.taken(1)] == [["taken"]]
+    await_empty_outbox(server, 1)
+    assert [names(message) for message in hook.taken()] == [["taken"]]
     assert hook.posts[1].time - hook.posts[0].time > 2.99
     assert (failures(server, "retried"), failures(server, "rejected")) == (1, 2)
     assert "gave up on a message about 1 series: webhook: it answered 404" in server.log
@@ -198,9 +213,10 @@ def test_a_proxy_is_asked_for_all_but_loopback(notifying, hook):
 def test_slack_text_stays_text_and_fits(notifying, hook):
     server = notifying({"group_by": "reason", "slack": {"url": hook.url}})
     hostile = "<!channel> <@U1> & `*x*` <https://evil.example|click>\n" + "é<" * 9000
-    server.ingest("east", *(event(object_name=f"<!here>{number}", reason="<!everyone>",
-                                  message=hostile) for number in range(148)))
-    [message] = hook.taken(1)
+    with gathering(server, hook):
+        server.ingest("east", *(event(object_name=f"<!here>{number}", reason="<!everyone>",
+                                      message=hostile) for number in range(148)))
+    _, message = hook.taken(2)
     text = message["text"]
     assert text.startswith("*148 series started* for `oncall` <") and len(text.encode()) < 4000
     assert all(link.startswith(PAGE) for link in re.findall("<([^>]*)", text))

@@ -243,7 +243,8 @@ def test_unreadable_items_are_skipped_and_counted(upstream, start):
 def test_a_resync_beside_a_watch_that_is_behind_leaves_the_position(upstream, start):
     server = start("--resync", "1s")
     upstream.stalled = True
-    upstream.delete(upstream.put(event(count=5)))
+    with upstream.changed:  # No list may see it.
+        upstream.delete(upstream.put(event(count=5)))
     upstream.put(event(count=2))
     await_total(server, 2)
     assert server.clusters()["a"]["resource_version"] == "100"
@@ -262,13 +263,12 @@ def test_a_failing_resync_leaves_the_watch_alone(upstream, start):
 
 
 def test_series_do_not_finish_during_a_gap(upstream, start):
-    server = start("--finish-after", "2s")
-    server.ingest("clock", event(last=time.time() + 1))
-    upstream.put(event())
-    await_total(server, 1, cluster="a")
+    server = start("--finish-after", "1s")
     upstream.fault = refusing(503, b"{}")
     upstream.close_watches()
-    await_state(server, "a", "failing")
+    wait_until(lambda: gaps(server))
+    server.ingest("a", event())
+    server.ingest("clock", event(last=time.time() + 1))
     wait_until(lambda: server.series(cluster="clock", state="finished"))
     assert server.series(cluster="a")[0]["state"] == "active"
     upstream.fault = None

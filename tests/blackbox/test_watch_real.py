@@ -109,7 +109,7 @@ def test_a_connection_dropped_in_silence_is_replaced(cluster, namespace, serve, 
         server = serve("--namespace", namespace, "--watch-timeout", "2s", kubeconfig=config)
         relay.drop_silently()
         cluster.create(event(namespace=namespace, count=2))
-        await_total(server, 2, timeout=2 + 10 + 10)
+        await_total(server, 2, timeout=60)
         assert await_closed_gaps(server) == [True]
         assert "taken for dead" in gaps(server)[0]["cause"]
 

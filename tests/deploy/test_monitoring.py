@@ -37,6 +37,11 @@ def promql(text, cluster=".*", namespace=".*"):
     return fill(text, cluster=cluster, namespace=namespace, __range="10m", __rate_interval="10m")
 
 
+def await_data(query, expression):
+    """After a scrape that timed out, Prometheus has no current sample until the next."""
+    return wait_until(lambda: query(expression), 60, expression)
+
+
 def last_hour():
     now = int(time.time() * 1000)
     return {"__from": now - 3_600_000, "__to": now + 60_000}
@@ -79,15 +84,15 @@ def test_every_selector_of_the_rules_matches_a_real_series(query):
     selectors = {found for rule in RULES
                  for found in re.findall(r"(?<!:)\btidemark_\w+(?:\{.*?\})?", rule["expr"])}
     assert len(selectors) > 10
-    assert [selector for selector in selectors if not query(f"count({selector})")] == []
+    for selector in selectors:
+        await_data(query, f"count({selector})")
 
 
 @pytest.mark.parametrize("panel", PANELS, ids=lambda panel: panel["title"])
 def test_every_query_of_a_panel_returns_data(panel, query):
     for target in panel["targets"]:
         # The comparison leaves out NaN, which a quantile of nothing is.
-        numbers = f"count(({promql(target['expr'])}) >= 0)"
-        wait_until(functools.partial(query, numbers), what=numbers)
+        await_data(query, f"count(({promql(target['expr'])}) >= 0)")
         for variable in "cluster", "namespace":
             if f"${variable}" in target["expr"]:
                 assert query(promql(target["expr"], **{variable: "absent"})) is None
@@ -97,7 +102,8 @@ def test_the_variables_offer_values(query):
     offered = {}
     for variable in DASHBOARD["templating"]["list"]:
         if found := re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]):
-            offered[variable["name"]] = query(f"count(count by ({found[2]}) ({promql(found[1])}))")
+            offered[variable["name"]] = await_data(
+                query, f"count(count by ({found[2]}) ({promql(found[1])}))")
     assert offered == {"cluster": 2, "namespace": 1}
 
 
@@ -108,8 +114,8 @@ def test_every_link_opens_the_page_on_what_was_clicked(server, query):
     assert len(links) > 5
     for url, expression in links:
         for name in re.findall(r"\$\{__\w+\.\w+\.(\w+)", url):
-            assert query(f'count(({promql(expression)}) and on ({name}) '
-                         f'tidemark_occurrences_total{{{name}="{LABELS[name]}"}})'), url
+            await_data(query, f'count(({promql(expression)}) and on ({name}) '
+                              f'tidemark_occurrences_total{{{name}="{LABELS[name]}"}})')
         address = fill(url, page="", **last_hour(),
                        **{f"label_{name}": value for name, value in LABELS.items()})
         assert "<script" in server.request("GET", address).text

@@ -1,7 +1,9 @@
 """What tests of watching ask again and again."""
+import contextlib
 import random
 import re
 import threading
+import time
 from pathlib import Path
 
 from .events import event
@@ -38,6 +40,18 @@ def await_closed_gaps(server, at_least=1):
         return [gap["recovered"] for gap in found]
 
     return wait_until(closed, what="the gaps to close")
+
+
+@contextlib.contextmanager
+def finishing_paused(server, cluster):
+    """Holds a gap open, as an agent would, so that no series finishes however long the block is."""
+    def tell(**fields):
+        server.post("/api/v1/ingest", {"kind": "AgentUpdate", "apiVersion": "tidemark/v1",
+                                       "silence_limit": 3600} | fields, cluster=cluster)
+
+    tell(state="failing", gaps=[{"opens": True, "time": int(time.time()), "cause": "a test"}])
+    yield
+    tell(state="watching", current=True)
 
 
 def peak_mib(pid):

@@ -16,6 +16,8 @@ import {
 const many = (count, prefix, first) =>
   Array.from({ length: count }, (_, i) => event(`${prefix}-${i}`, { first }));
 const COUNTS = "td.series-count";
+const streamDropped = (page) =>
+  page.waitForEvent("requestfailed", (request) => request.url().includes("/stream"));
 
 await browserTests({
   async "series appear and rise, but not while paused"({ page, open }) {
@@ -26,11 +28,9 @@ await browserTests({
     await ingest("a", [event("two", { count: 2, first: minutesAgo(2) })]);
     await expectTexts(page, COUNTS, ["2", "1"]);
 
-    const closed = page.waitForEvent("requestfailed", (request) =>
-      request.url().includes("/stream"),
-    );
+    const dropped = streamDropped(page);
     await page.getByRole("button", { name: "Live" }).click();
-    await closed;
+    await dropped;
     await ingest("a", [event("one", { name: "one", first, last: minutesAgo(1), count: 7 })]);
     await page.waitForResponse(/\/clusters/);
     assert.deepEqual(await texts(page, COUNTS), ["2", "1"]);
@@ -70,11 +70,21 @@ await browserTests({
 
   async "a storm is polled, and 10,000 rows keep the document small"({ page, open }) {
     await ingest("d", many(1, "calm", minutesAgo(30)));
-    const streaming = page.waitForResponse(/\/stream/);
+    // The page's clock moves only when told to, so the gust is a storm however slowly it arrives.
+    await page.clock.install({ time: minutesAgo(60) });
+    await page.clock.pauseAt(minutesAgo(0));
+    let streaming = false;
+    page.on("response", (response) => {
+      streaming ||= response.url().includes("/stream");
+    });
     await open("?view=series&cluster=d");
-    await streaming;
+    await eventually(() => page.clock.runFor(100).then(() => streaming), true);
+    const dropped = streamDropped(page);
     await ingest("d", many(2000, "gust", minutesAgo(20)));
+    await dropped;
+    await page.clock.runFor(1000);
     await expectText(page, ".toolbar", /Too many changes/);
+    await page.clock.resume();
     await ingest("d", many(8000, "storm", minutesAgo(10)));
     await page.reload();
     await eventually(async () => {

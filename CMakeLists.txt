@@ -31,10 +31,10 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE TIDEMARK_VERSION="${PROJECT_VERSION}")
 
 add_layer(core Threads::Threads PkgConfig::jansson PkgConfig::yaml-0.1 PkgConfig::libpcre2-8
-          PkgConfig::zlib m)
-add_layer(collector tidemark_core PkgConfig::libcurl PkgConfig::openssl)
+          PkgConfig::openssl PkgConfig::zlib m)
+add_layer(collector tidemark_core PkgConfig::libcurl)
 add_layer(store tidemark_core PkgConfig::sqlite3 PkgConfig::libpq)
-add_layer(api tidemark_store PkgConfig::libmicrohttpd PkgConfig::libcurl PkgConfig::openssl)
+add_layer(api tidemark_store PkgConfig::libmicrohttpd PkgConfig::libcurl)
 embed_file(tidemark_api api/openapi.yaml)
 add_layer(cli tidemark_api tidemark_collector)
 

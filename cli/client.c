@@ -3,9 +3,8 @@
 #include <curl/curl.h>
 #include <stdlib.h>
 
-#include "collector/client/call.h"
 #include "core/clock.h"
-#include "core/file.h"
+#include "core/pem.h"
 #include "core/proxy.h"
 #include "core/secret.h"
 #include "core/text.h"
@@ -15,7 +14,6 @@ enum {
     SILENCE_SECONDS = 60,
     REPLY_LIMIT = 256 << 20,
     QUOTE_LIMIT = 200,
-    AUTHORITIES_LIMIT = 4 << 20,
 };
 
 struct client {
@@ -61,22 +59,9 @@ static int set_base(struct client *client, const char *server, struct error *err
     return status;
 }
 
-/* An agent would take a useless file for an outage, and try for ever. */
-static int check_authorities(const char *path, struct error *err)
-{
-    struct buffer pem = { 0 };
-    int status = file_read(path, AUTHORITIES_LIMIT, &pem, err);
-    if (status < 0)
-        err->kind = ERROR_INVALID;
-    else if (!pem_expiry(buffer_text(&pem), false))
-        status = error_set(err, ERROR_INVALID, "%s: holds no PEM certificate", path);
-    buffer_free(&pem);
-    return status;
-}
-
 static int check_files(const struct options *options, struct error *err)
 {
-    if (options->ca_file && check_authorities(options->ca_file, err) < 0)
+    if (options->ca_file && pem_check_authorities(options->ca_file, err) < 0)
         return error_prefix(err, "--ca-file");
     struct arena arena = { 0 };
     bool readable = !options->token_file || secret_read(options->token_file, &arena, err);

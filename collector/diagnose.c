@@ -5,6 +5,7 @@
 
 #include "collector/watch/lister.h"
 #include "core/clock.h"
+#include "core/pem.h"
 #include "core/text.h"
 #include "core/timestamp.h"
 

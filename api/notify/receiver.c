@@ -2,10 +2,10 @@
 #include "api/notify/receiver.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/document.h"
 #include "core/file.h"
+#include "core/pem.h"
 #include "core/secret.h"
 #include "core/section.h"
 #include "core/text.h"
@@ -179,8 +179,8 @@ static int read_section(struct receiver *receiver, json_t *section,
         read_secret(source, section, "secret_file", &receiver->signing_key, err) < 0 ||
         read_path(source, section, "ca_file", &receiver->ca_file, err) < 0)
         return -1;
-    if (receiver->ca_file && access(receiver->ca_file, R_OK) < 0)
-        return error_set(err, ERROR_INVALID, "ca_file: %s: %m", receiver->ca_file);
+    if (receiver->ca_file && pem_check_authorities(receiver->ca_file, err) < 0)
+        return error_prefix(err, "ca_file");
     return 0;
 }
 

@@ -1,13 +1,13 @@
 #include "collector/client/call.h"
 
 #include <inttypes.h>
-#include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "collector/client/turn.h"
 #include "core/clock.h"
+#include "core/pem.h"
 #include "core/text.h"
 
 enum { REFUSAL_SIZE_LIMIT = 64 * 1024, RETRY_AFTER_LIMIT = 10 * 60, WARM_SECONDS = 2 };
@@ -324,31 +324,11 @@ int64_t call_held_millis(const struct call *call)
     return call->held_millis + (call->paused_at ? monotonic_millis() - call->paused_at : 0);
 }
 
-static int64_t expiry_of(const X509 *certificate)
-{
-    struct tm time;
-    return certificate && ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &time) ? timegm(&time)
-                                                                                  : 0;
-}
-
 int64_t call_certificate_expiry(const struct call *call)
 {
     struct curl_tlssessioninfo *session = NULL;
     curl_easy_getinfo(call->easy, CURLINFO_TLS_SSL_PTR, &session);
     if (!session || session->backend != CURLSSLBACKEND_OPENSSL || !session->internals)
         return 0;
-    return expiry_of(SSL_get0_peer_certificate(session->internals));
-}
-
-int64_t pem_expiry(const char *pem, bool any)
-{
-    BIO *input = BIO_new_mem_buf(pem, -1);
-    int64_t expiry = 0;
-    for (X509 *certificate;
-         (any || !expiry) && (certificate = PEM_read_bio_X509(input, NULL, NULL, NULL));) {
-        expiry = MAX_OF(expiry, expiry_of(certificate));
-        X509_free(certificate);
-    }
-    BIO_free(input);
-    return expiry;
+    return certificate_expiry(SSL_get0_peer_certificate(session->internals));
 }

@@ -38,6 +38,3 @@ void call_cancel(struct call *call);
 int64_t call_held_millis(const struct call *call);
 /* During `opened`: when the server's certificate expires, or 0. */
 int64_t call_certificate_expiry(const struct call *call);
-
-/* When the first certificate in the PEM expires or, with `any`, the last to do so; else 0. */
-int64_t pem_expiry(const char *pem, bool any);

@@ -342,6 +342,7 @@ def test_one_replica_sends_and_another_takes_over(notifying, postgres, hook):
     ({"slack": "hooks.example/s3cret"}, "slack: expected a URL"),
     ({"slack": {"url": "file:///s3cret"}}, "slack: url: expected a URL"),
     ({"slack": {"url_file": "missing"}}, "slack: url_file: "),
+    ({"slack": {"url": "https://127.0.0.1", "ca_file": "tidemark.yaml"}}, "no PEM certificate"),
     ({"webhook": {}}, "webhook: needs either url or url_file"),
     ({"webhook": {"url": "http://127.0.0.1", "headers": {"A": "s3cret\r\nB: c"}}}, "one line"),
     ({"webhook": {"url": "http://127.0.0.1", "headers": ["A: s3cret"]}}, "expected a mapping"),

@@ -46,7 +46,8 @@ def _first_answer(bench, database):
 
 def _stop_under_load(bench, frames):
     """Milliseconds from SIGTERM to the exit, halfway through an ingest."""
-    with Replay(bench.fleet(frames)[0]) as fleet, bench.serve(kubeconfig=fleet.kubeconfig) as server:
+    folder, _ = bench.fleet(frames)
+    with Replay(folder) as fleet, bench.serve(kubeconfig=fleet.kubeconfig) as server:
         wait_until(lambda: server.metrics().value("tidemark_reports_total") > frames / 2, 3600)
         started = time.perf_counter()
         server.stop()

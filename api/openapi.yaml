@@ -162,7 +162,7 @@ components:
         namespaces:
           <<: *texts
           nullable: true
-          description: Where only some have ever been watched, those; otherwise null.
+          description: Where only some are watched, those; otherwise null.
     Gap:
       type: object
       required: [cluster, namespace, from, until, cause, recovered]

@@ -359,12 +359,16 @@ struct cluster_counters *collector_counters(struct collector *collector, struct 
     return counters;
 }
 
-void collector_count_dropped(struct collector *collector, const char *cluster, int64_t count)
+void collector_count_unstored(struct collector *collector, const char *cluster, int64_t dropped,
+                              int64_t skipped)
 {
     pthread_mutex_lock(&collector->mutex);
     if (collector->tallies.count < PUSHED_TALLY_LIMIT ||
-        map_get(&collector->tallies, cluster, strlen(cluster)))
-        tallies_of(collector, cluster)->dropped += count;
+        map_get(&collector->tallies, cluster, strlen(cluster))) {
+        struct tallies *tallies = tallies_of(collector, cluster);
+        tallies->dropped += dropped;
+        tallies->skipped += skipped;
+    }
     pthread_mutex_unlock(&collector->mutex);
 }
 

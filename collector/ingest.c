@@ -9,6 +9,7 @@
 #include "collector/ticket.h"
 #include "core/clock.h"
 #include "core/json_write.h"
+#include "core/log.h"
 #include "core/text.h"
 
 enum { WAIT_STEP_MILLIS = 60 * 1000 };
@@ -26,6 +27,7 @@ struct ingest {
 
     bool from_agent;
     struct agent_update update;
+    int64_t out_of_scope; /* Events */
     int64_t wish;
     struct watch_position *saved; /* in the update's arena */
     size_t saved_count;
@@ -99,8 +101,6 @@ static int take_update(struct ingest *ingest, const struct piece *piece, struct 
     if (ingest->from_agent)
         return error_set(err, ERROR_INVALID, "a request may hold one " AGENT_UPDATE_KIND);
     int status = update_decode(update, piece->text, piece->length, clock_seconds(), err);
-    for (size_t i = 0; i < update->fact_count && status == 0; i++)
-        status = check_namespace(ingest, update->facts[i].namespace, err);
     for (size_t i = 0; i < update->position_count && status == 0; i++)
         status = check_watch(ingest, update->positions[i].namespace, err);
     for (size_t i = 0; i < update->gap_count && status == 0; i++)
@@ -109,17 +109,35 @@ static int take_update(struct ingest *ingest, const struct piece *piece, struct 
     return status;
 }
 
+static int check_report(const struct ingest *ingest, const struct report *report, struct error *err)
+{
+    if (check_namespace(ingest, report_namespace(report), err) < 0)
+        return -1;
+    /* An Event is known by its own namespace and name, so a foreign one could raise a foreign
+     * count. Those about cluster-scoped objects lie in `default`. */
+    if (*report->namespace && *report_namespace(report))
+        return check_namespace(ingest, report->namespace, err);
+    return 0;
+}
+
+/* An Event in a watched namespace may name any object, and an agent cannot get past a refusal. */
+static int pass_over(struct ingest *ingest, const struct report *report, const struct error *cause)
+{
+    if (ingest->out_of_scope++ == 0)
+        log_warn(ingest->options.cluster, "skipped an Event from its agent, %.200s: %s",
+                 report->name, cause->message);
+    ingest->totals.skipped++;
+    return 0;
+}
+
 static int take_event(struct ingest *ingest, struct item *item, struct error *err)
 {
     struct report *report = &item->report;
     struct batch *batch = open_batch(ingest);
-    if (item_check(item, err) < 0 || check_namespace(ingest, report_namespace(report), err) < 0)
+    if (item_check(item, err) < 0)
         return -1;
-    /* An Event is known by its own namespace and name, so a foreign one could raise a foreign
-     * count. Those about cluster-scoped objects lie in `default`. */
-    if (*report->namespace && *report_namespace(report) &&
-        check_namespace(ingest, report->namespace, err) < 0)
-        return -1;
+    if (check_report(ingest, report, err) < 0)
+        return ingest->from_agent ? pass_over(ingest, report, err) : -1;
     ingest->totals.read++;
     if (screen_admit(ingest->screen, ingest->options.cluster, report, &batch->arena))
         *ARRAY_PUSH(batch->reports, batch->report_count) = *report;
@@ -204,7 +222,8 @@ static int apply_update(struct ingest *ingest, struct error *err)
 {
     struct agent_update *update = &ingest->update;
     for (size_t i = 0; i < update->fact_count; i++)
-        batch_add_facts(batch_with_room(ingest), &update->facts[i]);
+        if (scope_has_namespace(ingest->options.scope, update->facts[i].namespace))
+            batch_add_facts(batch_with_room(ingest), &update->facts[i]);
     /* Its silence lost nothing that its own gaps do not tell. */
     if (update->current)
         *ARRAY_PUSH(update->gaps, update->gap_count) =
@@ -246,9 +265,9 @@ int ingest_finish(struct ingest *ingest, struct ingest_totals *totals, struct er
     int status = await_commit(ingest, err);
     ingest->totals.occurrences = ticket_occurrences(ingest->ticket);
     *totals = ingest->totals;
-    if (ingest->options.collector && totals->dropped)
-        collector_count_dropped(ingest->options.collector, ingest->options.cluster,
-                                totals->dropped);
+    if (ingest->options.collector && (totals->dropped || ingest->out_of_scope))
+        collector_count_unstored(ingest->options.collector, ingest->options.cluster,
+                                 totals->dropped, ingest->out_of_scope);
     if (status < 0)
         return -1;
     if (!ingest->failed)

@@ -28,7 +28,8 @@ struct ingest_options {
     /* Takes the batch, waiting for room, as store_submit does. */
     void (*submit)(void *context, struct batch *batch);
     void *context;
-    /* A cluster or a report outside it fails the ingest with ERROR_FORBIDDEN. May be NULL. */
+    /* A cluster, a watch or a report outside it fails the ingest with ERROR_FORBIDDEN, but an
+     * agent's report is only skipped. May be NULL. */
     const struct scope *scope;
 
     /* For a request: the server's collector. It supplies the screen and the saved positions, keeps

@@ -18,7 +18,8 @@ static const struct table {
     const char *sum; /* what must add up to the same on both sides */
 } tables[] = {
     { "cluster(id, name, mode, state, error, remedy, contact, silent_at)", "itiittin", "contact" },
-    { "watch(cluster, namespace, resource_version, cluster_uid, contact)", "ittti", "contact" },
+    { "watch(cluster, namespace, resource_version, cluster_uid, contact, dropped)", "itttii",
+      "contact" },
     { "gap(cluster, id, namespace, opened, closed, cause, recovered)", "iitinti", "opened" },
     { "class(cluster, id, hash, uses, type, reason, kind, pattern)", "iiiitttt", "uses" },
     { "scope(cluster, id, hash, uses, namespace, type, events, count)", "iiiittii", "count" },

@@ -175,7 +175,8 @@ void server_add_metrics(void *context, const struct scope *scope, struct buffer 
     } families[] = {
         { "tidemark_relists_total", "Full lists of a cluster's Events.",
           offsetof(struct cluster_counters, relists) },
-        { "tidemark_reports_skipped_total", "Items and frames that could not be read.",
+        { "tidemark_reports_skipped_total",
+          "Items that could not be read, or were outside an agent's scope.",
           offsetof(struct cluster_counters, skipped) },
         { "tidemark_reports_dropped_total", "Event reports that matched --drop.",
           offsetof(struct cluster_counters, dropped) },

@@ -43,6 +43,7 @@ void positions_encode(struct buffer *out, const struct watch_position *positions
         json_add_text(out, "resource_version", positions[i].resource_version);
         json_add_text(out, "cluster_uid", positions[i].cluster_uid);
         json_add_int(out, "contact", positions[i].contact);
+        json_add_bool(out, "dropped", positions[i].dropped);
         buffer_add_char(out, '}');
     }
     buffer_add_char(out, ']');
@@ -129,6 +130,7 @@ int positions_decode(struct agent_update *update, const json_t *object, int64_t 
             text(update, item, "resource_version"),
             text(update, item, "cluster_uid"),
             number(item, "contact", 0, now),
+            flag(item, "dropped"),
         };
     }
     return 0;

@@ -1,4 +1,4 @@
-/* What an agent pushes beside its Events: one JSON object of kind AgentUpdate, at the end of a
+/* What an agent pushes beside its Events: one JSON object of kind AgentUpdate, at the start of a
  * request's body. docs/agent.md describes it. No shared state. */
 #pragma once
 

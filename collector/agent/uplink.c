@@ -111,14 +111,14 @@ static json_t *send_load(struct uplink *uplink, const struct load *load, int64_t
                          struct error *err)
 {
     struct buffer text = { 0 }, body = { 0 };
+    if (uplink->options.heartbeat)
+        update_encode(&text, &load->update);
     for (size_t i = 0; i < load->count; i++) {
         for (size_t j = 0; j < load->batches[i]->report_count; j++) {
             report_encode(&text, &load->batches[i]->reports[j]);
             buffer_add_char(&text, '\n');
         }
     }
-    if (uplink->options.heartbeat)
-        update_encode(&text, &load->update);
     add_gzipped(&body, &text);
     buffer_free(&text);
     struct push push = { &body, &uplink->cancel };
@@ -346,6 +346,7 @@ static int load_positions(void *context, const char *cluster, struct arena *aren
             arena_strdup(arena, saved->resource_version),
             arena_strdup(arena, saved->cluster_uid),
             saved->contact,
+            saved->dropped,
         };
     }
     pthread_mutex_unlock(&uplink->mutex);

@@ -199,15 +199,30 @@ static const struct watch_position *find_saved(const struct cluster_plan *plan,
                                                const struct watch_position *saved, size_t count,
                                                struct watch_position *stand_in)
 {
-    bool any_kept = false;
+    bool any_kept = false, all_were_watched = false;
+    for (size_t i = 0; i < count; i++)
+        all_were_watched |= !*saved[i].namespace && !saved[i].dropped;
     *stand_in = (struct watch_position){ namespace, "", "", 0 };
     for (size_t i = 0; i < count; i++) {
+        if (saved[i].dropped && all_were_watched)
+            continue;
         if (text_equal(saved[i].namespace, namespace))
             return &saved[i];
         any_kept |= is_watched(plan, saved[i].namespace);
         stand_in->contact = MAX_OF(stand_in->contact, saved[i].contact);
     }
     return count > 0 && !any_kept ? stand_in : NULL;
+}
+
+/* An agent's gap of namespace "" may be that of its silence, which only catching up closes. */
+static void drop_watch(struct watcher *watcher, struct watch_position position)
+{
+    if (*position.namespace || !watcher->plan->pushed)
+        outbox_add_gap(&watcher->outbox,
+                       &(struct gap_change){ GAP_CLOSES, position.namespace, clock_seconds() });
+    position.dropped = true;
+    outbox_add_position(&watcher->outbox, &position);
+    outbox_flush(&watcher->outbox);
 }
 
 void watcher_begin(struct watcher *watcher, const struct watch_position *saved, size_t count)
@@ -222,9 +237,8 @@ void watcher_begin(struct watcher *watcher, const struct watch_position *saved, 
                       &(struct cluster_status){ MODE_WATCH, STATE_CONNECTING, "", "" });
     for (size_t i = 0; i < count; i++) {
         restore_claim(watcher, &saved[i]);
-        if (!is_watched(plan, saved[i].namespace) && (*saved[i].namespace || !plan->pushed))
-            outbox_add_gap(&watcher->outbox,
-                           &(struct gap_change){ GAP_CLOSES, saved[i].namespace, clock_seconds() });
+        if (!is_watched(plan, saved[i].namespace) && !saved[i].dropped)
+            drop_watch(watcher, saved[i]);
     }
     watcher->metadata = plan->metadata ? metadata_new(plan, &watcher->outbox) : NULL;
     watcher->watches = must_calloc(plan->namespaces.count, sizeof *watcher->watches);

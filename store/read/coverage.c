@@ -121,10 +121,10 @@ static void add_namespace(struct reading *reading, struct string_list *list, con
 static void read_watches(struct reading *reading, struct cluster_summary *summaries)
 {
     const struct cluster_summary *previous = NULL;
-    struct sql_rows rows = sql_query(
-        reading->db,
-        "SELECT cluster, resource_version, namespace FROM watch ORDER BY cluster, namespace",
-        NO_VALUES);
+    struct sql_rows rows = sql_query(reading->db,
+                                     "SELECT cluster, resource_version, namespace FROM watch"
+                                     " WHERE dropped = 0 ORDER BY cluster, namespace",
+                                     NO_VALUES);
     while (sql_next(&rows)) {
         struct cluster_summary *summary = summary_for(reading, summaries, &rows);
         const char *watched = column_text(&rows, 2);
@@ -197,13 +197,14 @@ int store_positions(struct store *store, const char *cluster, struct arena *aren
     *count = 0;
     struct sql_rows rows =
         sql_query(db,
-                  "SELECT w.namespace, w.resource_version, w.cluster_uid, w.contact"
+                  "SELECT w.namespace, w.resource_version, w.cluster_uid, w.contact, w.dropped"
                   " FROM cluster c JOIN watch w ON w.cluster = c.id WHERE c.name = ?1",
                   VALUES(sql_text(cluster)));
     while (sql_next(&rows))
         *ARRAY_PUSH(found, *count) =
             (struct watch_position){ keep_text(&reading, &rows, 0), keep_text(&reading, &rows, 1),
-                                     keep_text(&reading, &rows, 2), column_int(&rows, 3) };
+                                     keep_text(&reading, &rows, 2), column_int(&rows, 3),
+                                     column_int(&rows, 4) };
     *positions = reading_keep(&reading, found, *count, sizeof *found);
     free(found);
     return reader_finish(store, db, err);

@@ -65,13 +65,14 @@ void cluster_set_position(struct commit *commit, const struct cluster_row *clust
                           const struct watch_position *position)
 {
     sql_run(commit->db,
-            "INSERT INTO watch (cluster, namespace, resource_version, cluster_uid, contact)"
-            " VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (cluster, namespace) DO UPDATE"
-            " SET resource_version = ?3, cluster_uid = ?4, contact = ?5",
+            "INSERT INTO watch"
+            " (cluster, namespace, resource_version, cluster_uid, contact, dropped)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (cluster, namespace) DO UPDATE"
+            " SET resource_version = ?3, cluster_uid = ?4, contact = ?5, dropped = ?6",
             VALUES(sql_int(cluster->id), sql_text(position->namespace),
                    sql_text(position->resource_version),
                    sql_text(position->cluster_uid ? position->cluster_uid : ""),
-                   sql_int(position->contact)));
+                   sql_int(position->contact), sql_int(position->dropped)));
 }
 
 /* With a NULL namespace, closes those of every watch. */

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from support import event, run, wait_until
+from support import event, new_style_event, run, wait_until
 from support.relay import Relay
 from support.unreachable import HangingResolver, unreachable_kubeconfig
 from support.watching import Producer, await_closed_gaps, await_state, await_total, gaps
@@ -103,8 +103,24 @@ def test_a_token_binds_the_agent_to_its_scope(cluster, namespace, serve, agent, 
     assert "403" in run(*common, tmp_path / "edge", "--cluster", "prod", status=1).stderr
     assert "403" in run(*common, tmp_path / "edge", "--cluster", "edge/2", status=1).stderr
     agent(server.url, "--token-file", tmp_path / "edge")
+    # The API server lets an Event of the newer kind name an object in another namespace.
+    foreign = new_style_event(namespace=namespace, count=50)
+    foreign["regarding"]["namespace"] = "bank"
+    cluster.create(foreign)
     cluster.create(event(namespace=namespace))
     await_total(server, 1)
+    assert 'the namespace "bank" is outside' in server.log
+    assert server.metrics().value("tidemark_reports_skipped_total", cluster="edge/1") >= 1
+
+
+def test_the_server_learns_which_namespaces_an_agent_watches(cluster, namespace, serve, agent):
+    server = serve()
+    running = agent(server.url, "--namespace", "other")
+    await_state(server, "edge/1", "watching")
+    wait_until(lambda: server.clusters()["edge/1"]["namespaces"] == [namespace, "other"])
+    running.stop()
+    agent(server.url)
+    wait_until(lambda: server.clusters()["edge/1"]["namespaces"] == [namespace])
 
 
 def test_a_look_up_that_hangs_does_not_hold_up_the_stop(spawn, tmp_path):

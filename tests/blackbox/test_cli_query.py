@@ -150,9 +150,12 @@ def test_a_gate_does_not_pass_on_a_namespace_that_is_not_watched(serve, cluster)
     query(server, "namespace=team-e", "namespace=team-*", "--fail-on-match")
     assert "not watched" in query(server, "namespace=shop", "--fail-on-match", status=1).stderr
     assert ",".join(watched) in server.request("GET", "/api/v1/clusters", format="csv").text
-    server.env.clear()
-    server.restart()
-    assert server.clusters()["plain"]["namespaces"] is None
+
+    for namespaces in ["team-a"], None, ["team-b", "team-c"]:
+        server.env = {"TIDEMARK_NAMESPACE": namespaces and ",".join(namespaces)}
+        server.restart().sync("plain")
+        assert server.clusters()["plain"]["namespaces"] == namespaces
+    assert "not watched" in query(server, "namespace=team-a", "--fail-on-match", status=1).stderr
 
 
 def test_a_gate_does_not_pass_on_a_namespace_that_the_token_cannot_see(serve, tmp_path):

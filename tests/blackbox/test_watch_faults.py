@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from support import event, fake_api, free_port, timestamp, wait_until
+from support import event, fake_api, free_port, parse_time, timestamp, wait_until
 from support.scripted import Scripted, frame
 from support.watching import await_closed_gaps, await_state, await_total, gaps
 
@@ -260,6 +260,28 @@ def test_a_failing_resync_leaves_the_watch_alone(upstream, start):
                                                and handler.send_body(500, b"{}"))
     wait_until(lambda: len(upstream.seen("list")) >= 3)
     assert len(upstream.seen("watch")) == 1 and gaps(server) == []
+
+
+def test_a_namespace_that_is_watched_again_has_a_gap_for_the_time_in_between(start):
+    def watch(*namespaces):
+        """Returns a second before which all earlier watching had ended."""
+        server.stop()
+        second = int(time.time()) + 1
+        wait_until(lambda: time.time() > second)
+        server.env = {"TIDEMARK_NAMESPACE": ",".join(namespaces) or None}
+        server.start().sync("a")
+        return second
+
+    def unwatched_since(namespace):
+        return max(parse_time(gap["from"]) for gap in gaps(server) if gap["namespace"] == namespace)
+
+    server = start(env={"TIDEMARK_NAMESPACE": "shop,bank"})
+    left_out = watch("shop")
+    watch("shop", "bank")
+    assert unwatched_since("bank") < left_out <= unwatched_since("shop")
+    widened = watch()
+    watch("bank")
+    assert unwatched_since("bank") >= widened, "the watch of all namespaces covered it"
 
 
 def test_series_do_not_finish_during_a_gap(upstream, start):

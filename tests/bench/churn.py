@@ -88,7 +88,7 @@ def churn(bench):
         with fleet.lock:
             for _ in range(GIANT):
                 fleet.add("Flood", "giant", int(time.time()))
-        wait_until(lambda: server.total(name="giant") == GIANT, 120)
+        wait_until(lambda: server.total(name="giant") == GIANT)
         giant = server.series(name="giant")[0]["id"]
         samples, cpu, began = [], cpu_seconds(server.pid), time.monotonic()
         third, tombstones = int(SECONDS / BEAT / 3), []

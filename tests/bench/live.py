@@ -62,7 +62,7 @@ def _show_steady(bench, clusters, postgres=None):
                      also_readable=["/api/v1/pods", "/api/v1/namespaces"]) as fleet,
           bench.serve(kubeconfig=fleet.kubeconfig, database=database) as server):
         wait_until(lambda: [cluster["state"] for cluster in server.clusters().values()]
-                   == ["watching"] * clusters, 120)
+                   == ["watching"] * clusters)
 
         def used():
             return cpu_seconds(server.pid), family_cpu_seconds(postgres.pid) if postgres else 0

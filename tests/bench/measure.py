@@ -102,7 +102,7 @@ def await_totals(server, truth):
         time.sleep(0.2)
         return sum(cluster["count"] for cluster in server.clusters().values()) >= wanted
 
-    wait_until(arrived, 3600, "all frames")
+    wait_until(arrived, "all frames", timeout=3600)
     finished = time.monotonic()
     stored = {(group["key"]["cluster"], group["key"]["reason"]): group["count"]
               for group in server.all_pages("/api/v1/groups", by="cluster,reason")}

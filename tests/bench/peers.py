@@ -73,7 +73,7 @@ def victoria_logs(bench, folder, frames):
             assert reply.status == 200, reply
         client.request("POST", "/internal/force_flush")
         counting = logsql_request({"query": "* | stats count() n"})
-        wait_until(lambda: int(client.get(counting)["n"]) == frames, 120)
+        wait_until(lambda: int(client.get(counting)["n"]) == frames)
         _show_cost("VictoriaLogs", process, frames)
         time.sleep(15)  # It writes its parts out and merges them within a few seconds.
         show("VictoriaLogs: disk per frame", bytes_in(home / "data") / frames, "B")

@@ -48,7 +48,7 @@ def _stop_under_load(bench, frames):
     """Milliseconds from SIGTERM to the exit, halfway through an ingest."""
     folder, _ = bench.fleet(frames)
     with Replay(folder) as fleet, bench.serve(kubeconfig=fleet.kubeconfig) as server:
-        wait_until(lambda: server.metrics().value("tidemark_reports_total") > frames / 2, 3600)
+        wait_until(lambda: server.metrics().value("tidemark_reports_total") > frames / 2)
         started = time.perf_counter()
         server.stop()
         return (time.perf_counter() - started) * 1000

@@ -123,7 +123,7 @@ def test_under_500_connections_ingest_is_exact_and_probes_answer(serve):
 
     with subprocess.Popen(load, stdout=subprocess.PIPE, text=True) as wrk:
         try:
-            wait_until(lambda: server.metrics().value("tidemark_http_connections") > 500, 120)
+            wait_until(lambda: server.metrics().value("tidemark_http_connections") > 500)
             pushed, goal = 0, served() + 2000
             while wrk.poll() is None and (pushed < 10 or served() < goal):
                 assert server.ingest("a", event(object_name=f"pod-{pushed}", count=2))["new"] == 2

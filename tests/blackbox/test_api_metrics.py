@@ -90,4 +90,4 @@ def test_prometheus_sees_a_single_warning_of_a_new_kind(serve, tmp_path):
             server.ingest("a", event(reason=f"NeverSeen{next(numbers)}"))
             return query(f"increase({OCCURRENCES}[5m])")
 
-        wait_until(sees_one, 60)
+        wait_until(sees_one)

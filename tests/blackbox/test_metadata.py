@@ -34,13 +34,13 @@ def test_pods_are_traced_to_their_workloads_and_that_outlives_them(busy_cluster,
     kubectl("create", "job", "by-hand", "--from=cronjob/report")
     expected = [("CronJob", "report", False)] + [("Deployment", "cart", False)] * 2
     pods = dict(kind="Pod", reason="FailedScheduling")
-    wait_until(lambda: sorted(filter(None, workloads(server, **pods))) == expected, 60)
+    wait_until(lambda: sorted(filter(None, workloads(server, **pods))) == expected)
     wait_until(lambda: len(server.series(label="team=payments,app=cart", **pods)) == 2)
     wait_until(lambda: set(workloads(server, kind="ReplicaSet")) == {("Deployment", "cart", False)})
 
     kubectl("delete", "deployment", "cart")
     wait_until(lambda: len(busy_cluster.get(
-        f"/api/v1/namespaces/{busy_namespace}/pods")["items"]) == 1, 60)
+        f"/api/v1/namespaces/{busy_namespace}/pods")["items"]) == 1)
     server.restart().sync("busy")
     busy_cluster.create(event(namespace=busy_namespace, object_name="unseen"))
     wait_until(lambda: server.series(name="unseen", label="team=payments"))

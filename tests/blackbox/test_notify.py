@@ -60,7 +60,7 @@ def await_empty_outbox(server, sent):
         return (metrics.value("tidemark_notifications_sent_total"),
                 metrics.value("tidemark_notifications_pending")) == (sent, 0)
 
-    wait_until(empty, 60, "an empty outbox")
+    wait_until(empty, "an empty outbox")
 
 
 @contextlib.contextmanager
@@ -69,7 +69,7 @@ def gathering(server, hook):
     however long it takes to store."""
     hook.status = 503
     server.ingest("east", event(reason="First"))
-    wait_until(lambda: hook.posts, what="the first message")
+    wait_until(lambda: hook.posts, "the first message")
     yield
     hook.status = 200
 
@@ -278,7 +278,7 @@ def test_alertmanager_fires_while_active_and_resolves(notifying, hook, tmp_path)
 
     with manager:  # It has forgotten the alert, and learns it again from a repeat.
         server.restart()
-        [repeated] = wait_until(manager.alerts, 60)
+        [repeated] = wait_until(manager.alerts)
         assert repeated["fingerprint"] == alert["fingerprint"]
 
 
@@ -292,7 +292,7 @@ def test_alertmanager_tells_its_own_receivers_of_the_finish(notifying, hook, tmp
             return hook.taken()
 
         wait_until(keep_failing)
-        wait_until(lambda: hook.taken()[-1]["status"] == "resolved" and not manager.alerts(), 60)
+        wait_until(lambda: hook.taken()[-1]["status"] == "resolved" and not manager.alerts())
         assert hook.taken()[0]["status"] == "firing"
 
 

@@ -42,20 +42,20 @@ def await_even_shares(replicas, fleet):
         assert {len(share) for share in shares} == {len(fleet.truth) // len(replicas)}
         return True
 
-    wait_until(even, 60, "even shares")
+    wait_until(even, "even shares")
 
 
 def await_progress(replica):
     before = wait_until(replica.clusters)
     wait_until(lambda: all(cluster["count"] > before[name]["count"]
-                           for name, cluster in replica.clusters().items()), 60, "progress")
+                           for name, cluster in replica.clusters().items()), "progress")
 
 
 def assert_exact(replicas, fleet):
     truth = {name: (cluster["occurrences"], cluster["events"])
              for name, cluster in fleet.truth.items()}
     wait_until(lambda: {name: (cluster["count"], cluster["events"])
-                        for name, cluster in replicas[0].clusters().items()} == truth, 90)
+                        for name, cluster in replicas[0].clusters().items()} == truth)
     for replica in replicas:
         groups = replica.all_pages("/api/v1/groups", by="cluster,reason")
         assert {(group["key"]["cluster"], group["key"]["reason"]): group["count"]
@@ -121,7 +121,7 @@ def test_a_write_that_hangs_fails_readiness(serve, postgres):
     with Relay(postgres.port) as link:
         replica = serve(database=postgres.url(name, link.port))
         link.drop_silently()
-        wait_until(lambda: "has not finished a write" in replica.request("GET", "/readyz").text, 90)
+        wait_until(lambda: "has not finished a write" in replica.request("GET", "/readyz").text)
         assert replica.metrics().value("tidemark_database_writable") == 0
         link.cut()
         link.down = False
@@ -161,7 +161,7 @@ def test_a_commit_of_unknown_outcome_doubles_nothing(serve, postgres, fleet):
         await_even_shares(replicas, fleet)
         with fleet.flowing(per_beat=4, endless=True):
             proxy.cutting = True
-            wait_until(lambda: proxy.cuts >= 6, 60)
+            wait_until(lambda: proxy.cuts >= 6)
             proxy.cutting = False
         assert_exact(replicas, fleet)
         replicas[0].stop()

@@ -116,7 +116,7 @@ def test_a_rebuilt_or_restored_cluster_is_noticed(upstream, start, version, uid)
         body = event()
         upstream.put(body | {"metadata": body["metadata"] | {"creationTimestamp": later}})
     if version == 95:
-        wait_until(lambda: timestamp() >= later, what="their time of creation")
+        wait_until(lambda: timestamp() >= later, "their time of creation")
     server.start()
     assert server.total() == 12
     assert await_closed_gaps(server) == [False]

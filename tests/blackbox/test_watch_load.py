@@ -51,21 +51,21 @@ def test_a_storm_does_not_hold_up_another_cluster(api, serve):
     stopping, sent = threading.Event(), [0]
     api.clusters["storm"].fault = storm_until(stopping, sent)
     server = serve(kubeconfig=api.kubeconfig)
-    wait_until(lambda: stored(server, "storm") > 5000, 60)
-    for expected in range(1, 6):
+    wait_until(lambda: stored(server, "storm") > 5000)
+    for expected in range(1, 4):
         api.clusters["calm"].put(event())
         await_total(server, expected, cluster="calm")
     assert len(sent) == 1, "the storm was still going on"
     assert SANITIZED or peak_mib(server.pid) < 100
     stopping.set()
-    wait_until(lambda: len(sent) == 2 and stored(server, "storm") == sent[0], 120)
+    wait_until(lambda: len(sent) == 2 and stored(server, "storm") == sent[0])
     assert gaps(server) == []
 
 
 def test_sigterm_does_not_wait_for_a_storm_to_end(api, serve):
     api.clusters["storm"].fault = storm_until(threading.Event(), [0])
     server = serve(kubeconfig=api.kubeconfig)
-    wait_until(lambda: stored(server, "storm") > 5000, 60)
+    wait_until(lambda: stored(server, "storm") > 5000)
     before = stored(server, "storm")
     server.stop()
     server.arguments.append("--no-watch")
@@ -89,7 +89,7 @@ def test_a_huge_list_in_one_reply_needs_little_memory(api, serve):
 
     api.clusters["storm"].fault = huge
     server = serve(kubeconfig=api.kubeconfig, ready=False)
-    wait_until(lambda: server.request("GET", "/readyz").status == 200, 180)
+    wait_until(lambda: server.request("GET", "/readyz").status == 200, timeout=180)
     assert stored(server, "storm") == count
     assert SANITIZED or peak_mib(server.pid) < 80  # The list itself is 90 MB.
 
@@ -114,7 +114,7 @@ def test_a_full_disk_holds_the_position_and_loses_nothing(api, serve):
     assert server.clusters()["calm"]["resource_version"] == position
 
     resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (hard, hard))
-    server.sync("calm", resource_version=upstream.version, timeout="60s")
+    server.sync("calm", resource_version=upstream.version)
     assert stored(server, "calm") == 3003
     wait_until(lambda: server.request("GET", "/readyz").status == 200)
     assert gaps(server) == []

@@ -32,7 +32,7 @@ def test_two_clusters_are_counted_as_their_api_servers_count(cluster, namespace,
         assert stored == upstream
         return True
 
-    wait_until(agrees, 60)
+    wait_until(agrees)
     assert server.total(cluster="plain") == 7
     assert gaps(server) == []
 
@@ -109,7 +109,7 @@ def test_a_connection_dropped_in_silence_is_replaced(cluster, namespace, serve, 
         server = serve("--namespace", namespace, "--watch-timeout", "2s", kubeconfig=config)
         relay.drop_silently()
         cluster.create(event(namespace=namespace, count=2))
-        await_total(server, 2, timeout=60)
+        await_total(server, 2)
         assert await_closed_gaps(server) == [True]
         assert "taken for dead" in gaps(server)[0]["cause"]
 

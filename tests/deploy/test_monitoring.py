@@ -39,7 +39,7 @@ def promql(text, cluster=".*", namespace=".*"):
 
 def await_data(query, expression):
     """After a scrape that timed out, Prometheus has no current sample until the next."""
-    return wait_until(lambda: query(expression), 60, expression)
+    return wait_until(lambda: query(expression), expression)
 
 
 def last_hour():

@@ -111,7 +111,7 @@ def check_counts(server, witnesses, ledger, query):
             "tidemark_occurrences_total")
         return truth
 
-    truth, recovered = wait_until(agree, 120, "the counts to agree"), await_closed_gaps(server)
+    truth, recovered = wait_until(agree, "the counts to agree"), await_closed_gaps(server)
     print("Each Event's count equals the truth")
     show("Events", len(truth))
     show("Occurrences", sum(truth.values()))

@@ -24,7 +24,7 @@ def start_script(name, server, home):
 def finish_script(script):
     """Ends its standard input, asserts that its tests pass, and returns its output."""
     try:
-        output = script.communicate(timeout=280)[0]
+        output = script.communicate(timeout=600)[0]
     finally:
         script.kill()
     assert script.returncode == 0 and "\nok 1 " in output, output

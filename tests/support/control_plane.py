@@ -75,7 +75,7 @@ class ControlPlane(Client):
             except OSError:
                 return False
 
-        wait_until(answers, 180, f"{path} of the control plane in {self.folder}")
+        wait_until(answers, f"{path} of the control plane in {self.folder}", timeout=180)
 
     def start(self):
         """Starts everything, on the data that a stop() left, if any."""

@@ -10,6 +10,8 @@ import threading
 import time
 import urllib.parse
 
+from .waiting import PATIENCE
+
 
 @dataclasses.dataclass
 class Response:
@@ -49,7 +51,7 @@ class Client:
         other.token = token
         return other
 
-    def send(self, method, path, body=None, headers=None, timeout=60, query=None):
+    def send(self, method, path, body=None, headers=None, timeout=PATIENCE, query=None):
         """Sends a request and returns its connection, with the reply unread."""
         url, sent = urllib.parse.urlsplit(self.url), {}
         if url.scheme == "https":
@@ -146,7 +148,7 @@ class Stream:
             pass  # A cut connection is an end like any other.
         self._messages.put(None)
 
-    def next(self, timeout=30):
+    def next(self, timeout=PATIENCE):
         """The next Message, or None once the server has closed the stream."""
         try:
             fields = self._messages.get(timeout=max(timeout, 0))
@@ -158,7 +160,7 @@ class Stream:
         return Message(fields.get("event", "message"), fields.get("id"),
                        json.loads(fields.get("data") or "null"))
 
-    def until(self, wanted, timeout=30):
+    def until(self, wanted, timeout=PATIENCE):
         """All messages up to the first that is wanted: an event's name, or a predicate."""
         seen, deadline = [], time.monotonic() + timeout
         while message := self.next(deadline - time.monotonic()):

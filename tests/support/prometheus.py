@@ -27,7 +27,7 @@ def scraping(server, folder, interval):
                            "--storage.tsdb.path=prometheus", f"--web.listen-address={address}"],
                           cwd=folder, stderr=subprocess.DEVNULL) as prometheus:
         try:
-            wait_until(lambda: query("up"), 60, "the first scrape")
+            wait_until(lambda: query("up"), "the first scrape")
             yield query
         finally:
             prometheus.kill()

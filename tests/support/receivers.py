@@ -74,7 +74,7 @@ class Webhook(http.server.ThreadingHTTPServer):
         def bodies():
             return [post.json for post in self.posts if post.status == 200]
 
-        wait_until(lambda: len(bodies()) >= at_least, 60, f"{at_least} messages")
+        wait_until(lambda: len(bodies()) >= at_least, f"{at_least} messages")
         return bodies()
 
 
@@ -94,7 +94,7 @@ class Alertmanager(Client):
             [find_program("prometheus-alertmanager"), "--config.file=alertmanager.yml",
              "--storage.path=.", f"--web.listen-address={self.address}",
              "--cluster.listen-address="], cwd=self.folder, env={"HOME": str(self.folder)})
-        wait_until(lambda: self.request("GET", "/-/ready").status == 200, 60, "Alertmanager")
+        wait_until(lambda: self.request("GET", "/-/ready").status == 200, "Alertmanager")
         return self
 
     def __exit__(self, *_):

@@ -48,7 +48,7 @@ class Sandbox(Process):
         """Signals Tidemark itself: bubblewrap passes on its exit status, but no signal to it."""
         info = self.folder / "sandbox.json"
         if self.process.poll() is None:
-            wait_until(lambda: "}" in info.read_text(), what="the sandbox")
+            wait_until(lambda: "}" in info.read_text(), "the sandbox")
             os.kill(json.loads(info.read_text())["child-pid"], number)
 
     def __enter__(self):
@@ -77,5 +77,5 @@ class SandboxedServer(Sandbox, Tidemark):
             return self.with_token(None).request("GET", self._probe).status == 200
 
         Sandbox.start(self)
-        wait_until(answers, 60, self._probe)
+        wait_until(answers, self._probe)
         return self

@@ -10,7 +10,7 @@ from .http_client import Client
 from .metrics import Metrics
 from .paths import BINARY
 from .ports import free_port
-from .waiting import wait_until
+from .waiting import PATIENCE, wait_until
 
 _INHERITED = ("PATH", "TMPDIR", *sanitizers.VARIABLES)
 
@@ -23,7 +23,7 @@ def environment(home, changes=None):
             if value is not None}
 
 
-def run(*arguments, status=0, input=None, env=None, cwd=None, timeout=120):
+def run(*arguments, status=0, input=None, env=None, cwd=None, timeout=PATIENCE):
     """Runs one command to its end and asserts its exit status, unless status is None.
 
     Returns the CompletedProcess, with stdout and stderr as text. input is text or bytes.
@@ -74,7 +74,7 @@ class Process:
     def send_signal(self, number):
         self.process.send_signal(number)
 
-    def wait(self, timeout=30):
+    def wait(self, timeout=60):
         """Waits for the end, and returns the exit status."""
         process, self.process = self.process, None
         try:
@@ -134,7 +134,7 @@ class Tidemark(Process, Client):
                 raise RuntimeError(f"serve exited with {self.wait()}:\n{self.log[-4000:]}")
             return self.request("GET", probe).status == 200
 
-        wait_until(answers, 60, probe)
+        wait_until(answers, probe)
         return self
 
     def series(self, **filters):
@@ -157,7 +157,7 @@ class Tidemark(Process, Client):
 
     def sync(self, cluster, **query):
         """Returns once all that the cluster holds now is stored."""
-        return self.post("/api/v1/sync", cluster=cluster, **query)
+        return self.post("/api/v1/sync", cluster=cluster, **{"timeout": f"{PATIENCE}s"} | query)
 
     def metrics(self):
         response = self.request("GET", "/metrics")

@@ -32,7 +32,7 @@ class HangingResolver:
                 self._writer = os.open(self.env["HOSTALIASES"], os.O_WRONLY | os.O_NONBLOCK)
             return self._writer
 
-        wait_until(has_reader, 60, "a look-up")
+        wait_until(has_reader, "a look-up")
 
     def __enter__(self):
         return self

@@ -1,8 +1,11 @@
 """Waiting on a condition instead of on the clock."""
 import time
 
+# Seconds. Only a failure takes this long, so it is set for a sanitizer on a busy machine.
+PATIENCE = 120
 
-def wait_until(condition, timeout=30, what=None):
+
+def wait_until(condition, what=None, timeout=PATIENCE):
     """Calls condition until it gives something true, and returns that.
 
     An AssertionError or a refused connection counts as "not yet", and is shown if time runs out,

@@ -14,22 +14,22 @@ def gaps(server, **filters):
     return server.get("/api/v1/series", limit=1, **filters)["gaps"]
 
 
-def await_state(server, name, state, timeout=30):
+def await_state(server, name, state):
     """Waits for a cluster's state, and returns the cluster."""
     def reached():
         found = server.clusters().get(name)
         assert found and found["state"] == state, found
         return found
 
-    return wait_until(reached, timeout, f"{name} to be {state}")
+    return wait_until(reached, f"{name} to be {state}")
 
 
-def await_total(server, expected, timeout=30, **filters):
+def await_total(server, expected, **filters):
     def reached():
         assert server.total(**filters) == expected
         return True
 
-    wait_until(reached, timeout, f"a total of {expected}")
+    wait_until(reached, f"a total of {expected}")
 
 
 def await_closed_gaps(server, at_least=1):
@@ -39,7 +39,7 @@ def await_closed_gaps(server, at_least=1):
         assert len(found) >= at_least and all(gap["until"] for gap in found), found
         return [gap["recovered"] for gap in found]
 
-    return wait_until(closed, what="the gaps to close")
+    return wait_until(closed, "the gaps to close")
 
 
 @contextlib.contextmanager
@@ -96,7 +96,7 @@ class Producer:
     def advance(self, occurrences):
         """Waits until that many more have been made."""
         goal = self.total + occurrences
-        wait_until(lambda: self._error or self.total >= goal, what="the producer")
+        wait_until(lambda: self._error or self.total >= goal, "the producer")
 
     def __enter__(self):
         self._thread.start()

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-const TIMEOUT_MS = 30_000;
+const TIMEOUT_MS = 60_000;
 export const server = process.env.TIDEMARK_URL;
 
 let browser;

@@ -286,7 +286,8 @@ static void a_full_outbox_drops_its_oldest(void **state)
     enum { SIZE = 32000, COUNT = OUTBOX_BYTE_LIMIT / SIZE + 100 };
     struct fixture *fixture = *state;
     use_rule(fixture, "", (struct notice_rule){ 0 });
-    char *message = memset(arena_alloc(&fixture->arena, SIZE + 1), '.', SIZE);
+    char *message = memset(arena_alloc(&fixture->arena, SIZE + 1), 'x', SIZE);
+    message[1] = '\n'; /* keeps the pattern short */
     struct report *reports = arena_alloc(&fixture->arena, COUNT * sizeof *reports);
     for (int i = 0; i < COUNT; i++) {
         reports[i] = occurrence(fixture, format(fixture, "%d", i), 0);

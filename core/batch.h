@@ -34,8 +34,7 @@ struct watch_position {
     const char *resource_version;
     const char *cluster_uid; /* what tells a rebuilt cluster apart, or "" */
     int64_t contact;         /* the watch is known to have been sound up to this time */
-    bool
-        dropped; /* no longer configured; kept so that its return shows the time between as a gap */
+    bool dropped;            /* no longer configured; kept so that its return shows a gap */
 };
 
 enum gap_edge { GAP_UNCHANGED, GAP_OPENS, GAP_CLOSES };

@@ -14,6 +14,7 @@ from .measure import await_totals, cpu_seconds, family_cpu_seconds, memory_mib, 
 
 READS = ["/api/v1/series", "/api/v1/groups?type=Warning&since=6h",
          "/api/v1/histogram?since=6h&by=type", "/api/v1/series?q=back-off"]
+METADATA = ["/api/v1/pods", "/api/v1/namespaces"]
 
 
 @contextlib.contextmanager
@@ -41,25 +42,36 @@ def readers(server, requests, count=2):
     assert statuses == {200}, statuses
 
 
-def quiet(bench):
-    """500 clusters that have nothing to say, for long enough that each watch is renewed."""
+def _descriptors(server):
+    return f"with {len(os.listdir(f'/proc/{server.pid}/fd')):,} descriptors"
+
+
+def _show_quiet(bench, name, also_readable):
     folder, seconds = bench.folder(), 200
     truth = fleetgen.generate(folder, 500 * 20, clusters=500)
-    with Replay(folder) as fleet, bench.serve(kubeconfig=fleet.kubeconfig) as server:
+    with (Replay(folder, also_readable=also_readable) as fleet,
+          bench.serve(kubeconfig=fleet.kubeconfig) as server):
         await_totals(server, truth)
+        time.sleep(20)  # The first Events start the metadata watches.
         before = cpu_seconds(server.pid)
         time.sleep(seconds)
-        show("CPU", (cpu_seconds(server.pid) - before) / seconds * 100, "% of a core")
-        show("Resident memory", memory_mib(server.pid, "VmRSS"), "MiB")
-        show("Peak resident memory", memory_mib(server.pid), "MiB")
+        show(f"{name}: CPU", (cpu_seconds(server.pid) - before) / seconds * 100, "% of a core")
+        show(f"{name}: resident memory", memory_mib(server.pid, "VmRSS"), "MiB")
+        show(f"{name}: peak resident memory", memory_mib(server.pid), "MiB", _descriptors(server))
         assert {cluster["state"] for cluster in server.clusters().values()} == {"watching"}
+
+
+def quiet(bench):
+    """500 clusters that have nothing to say, for long enough that each Events watch is renewed."""
+    _show_quiet(bench, "Only Events", [])
+    _show_quiet(bench, "Two metadata watches each", METADATA)
 
 
 def _show_steady(bench, clusters, postgres=None):
     seconds, name = 40, f"{clusters} clusters{' on PostgreSQL' if postgres else ''}"
     database = postgres.new_database() if postgres else None
     with (PacedFleet(bench.folder(), clusters, frames=2 * seconds, beat=1, days=0.01,
-                     also_readable=["/api/v1/pods", "/api/v1/namespaces"]) as fleet,
+                     also_readable=METADATA) as fleet,
           bench.serve(kubeconfig=fleet.kubeconfig, database=database) as server):
         wait_until(lambda: [cluster["state"] for cluster in server.clusters().values()]
                    == ["watching"] * clusters)
@@ -75,8 +87,7 @@ def _show_steady(bench, clusters, postgres=None):
         await_totals(server, fleet.truth)
         show(f"{name}: CPU", own, "% of a core",
              f" and PostgreSQL's {theirs:.0f}%" if postgres else "")
-        show(f"{name}: peak resident memory", memory_mib(server.pid), "MiB",
-             f"with {len(os.listdir(f'/proc/{server.pid}/fd')):,} descriptors")
+        show(f"{name}: peak resident memory", memory_mib(server.pid), "MiB", _descriptors(server))
 
 
 def sizing(bench):

@@ -13,9 +13,9 @@ from . import fake_api
 
 class _Handler(fake_api.Handler):
     def answer(self, name, path, query):
-        if path != "/api/v1/events":
-            return self.refuse(403, "Forbidden")
         server = self.server
+        if path not in server.readable:
+            return self.refuse(403, "Forbidden")
         current = server.truth[name]["resource_version"] if name in server.watched else "1"
         if query.get("watch") not in ("1", "true"):
             return self.reply({"kind": "EventList", "apiVersion": "v1",
@@ -23,20 +23,28 @@ class _Handler(fake_api.Handler):
         if "sendInitialEvents" in query:
             return self.refuse(422, "Invalid")
         version = max(int(query.get("resourceVersion") or current), 1)
-        server.watched.add(name)
         self.begin_chunks()
-        with open(server.folder / f"{name}.jsonl", "rb") as frames:
+        if path == "/api/v1/events":
+            self.send_frames(name, version)
+        server.stopping.wait(float(query.get("timeoutSeconds", 600)))
+        self.chunk(b"")
+
+    def send_frames(self, name, version):
+        self.server.watched.add(name)
+        with open(self.server.folder / f"{name}.jsonl", "rb") as frames:
             for _ in itertools.islice(frames, version - 1):  # Frame N has resourceVersion N + 1.
                 pass
             while chunk := frames.read(16384) + frames.readline():
                 self.chunk(chunk)
-        server.stopping.wait(float(query.get("timeoutSeconds", 600)))
-        self.chunk(b"")
 
 
 class Replay(fake_api.Server):
-    """`with Replay(folder) as fleet:` gives fleet.kubeconfig, and fleet.truth by cluster."""
+    """`with Replay(folder) as fleet:` gives fleet.kubeconfig, and fleet.truth by cluster.
 
-    def __init__(self, folder, port=0):
+    also_readable are the paths of collections that can be watched too, and stay empty.
+    """
+
+    def __init__(self, folder, port=0, also_readable=()):
+        self.readable = {"/api/v1/events", *also_readable}
         self.truth, self.watched = json.loads((Path(folder) / "truth.json").read_text()), set()
         super().__init__(folder, self.truth, _Handler, port)

@@ -161,13 +161,14 @@ static int64_t stored_version(struct postgres *db)
     return version;
 }
 
-/* The lock makes replicas that start together migrate one after the other, so only the first does.
- */
+/* Replicas that start together take turns, so only the first migrates. Even a look at the schema
+ * needs the lock, or it could see half of another's commit. One that freezes loses its turn. */
 static void migrate(struct postgres *db)
 {
     if (!ask(db, "SELECT 1 WHERE current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')"))
         sql_fail(&db->sql, ERROR_FAILED, "its encoding must be UTF8");
     postgres_script(db, "BEGIN ISOLATION LEVEL READ COMMITTED;"
+                        "SET LOCAL idle_in_transaction_session_timeout = '20s';"
                         "SELECT pg_advisory_xact_lock(1414087749)");
     if (!ask(db, "SELECT 1 FROM pg_namespace WHERE nspname = 'tidemark'"))
         postgres_script(db, "CREATE SCHEMA tidemark");
@@ -178,10 +179,8 @@ static void migrate(struct postgres *db)
 
 void postgres_check_schema(struct postgres *db)
 {
-    if (stored_version(db) == SCHEMA_VERSION)
-        return;
     if (db->role == ROLE_OWNER)
         migrate(db);
-    else
+    else if (stored_version(db) != SCHEMA_VERSION)
         sql_fail(&db->sql, ERROR_FAILED, "it holds no Tidemark history of this format");
 }

@@ -2,6 +2,7 @@
 import collections
 import concurrent.futures
 import contextlib
+import itertools
 import random
 import signal
 import socket
@@ -114,6 +115,25 @@ def test_nothing_is_lost_while_postgresql_is_down(serve, private_postgres, fleet
         await_even_shares(replicas[:2], fleet)
         await_progress(replicas[0])
     assert_exact(replicas[:2], fleet)
+
+
+@pytest.mark.parametrize("step", range(1, 9))
+def test_a_replica_may_start_at_any_step_of_the_first_ones_start(serve, postgres, step):
+    url, steps, second = postgres.new_database(), itertools.count(), []
+    queued = ("SELECT 1 FROM pg_locks l JOIN pg_database d ON d.oid = l.database"
+              " WHERE locktype = 'advisory' AND NOT granted AND datname = current_database()")
+
+    def let_another_start(data):
+        if data.startswith(b"Q") and next(steps) == step:  # A simple query, in the wire protocol.
+            second.append(pool.submit(serve, database=url))
+            wait_until(lambda: second[0].done() or postgres.sql(url, queued))
+
+    with (concurrent.futures.ThreadPoolExecutor(1) as pool,
+          Relay(postgres.port, before_passing=let_another_start) as link):
+        first = serve(database=postgres.url(url.rpartition("/")[2], link.port))
+        first.ingest("edge", event())
+        assert second[0].result().total() == 1
+        first.stop()
 
 
 def test_a_write_that_hangs_fails_readiness(serve, postgres):

@@ -9,10 +9,11 @@ class Relay:
 
     With proxy=True it expects a CONNECT first, notes it in `tunnels`, and whatever host that names
     it connects to the same loopback port. While `down` it hangs up on new connections.
+    `before_passing` is called with each piece that a client sends, and may hold it back.
     """
 
-    def __init__(self, target, proxy=False):
-        self._target, self._proxy = target, proxy
+    def __init__(self, target, proxy=False, before_passing=None):
+        self._target, self._proxy, self._before_passing = target, proxy, before_passing
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self.down, self.tunnels, self._sockets, self._muted = False, [], [], set()
@@ -34,13 +35,15 @@ class Relay:
                 self._sockets += [client, server]
                 back = threading.Thread(target=self._pump, args=(server, client), daemon=True)
                 back.start()
-                self._pump(client, server)
+                self._pump(client, server, self._before_passing)
                 back.join()
 
-    def _pump(self, source, sink):
+    def _pump(self, source, sink, before_passing=None):
         with contextlib.suppress(OSError):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(65536):
+                if before_passing:
+                    before_passing(data)
                 if source not in self._muted:
                     sink.sendall(data)
         if source not in self._muted:

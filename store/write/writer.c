@@ -49,17 +49,16 @@ static void complete(struct store *store, struct run run)
 {
     static const struct error lease_lost = { ERROR_UNAVAILABLE,
                                              "another replica has taken the cluster over" };
-    int64_t reports = 0;
+    pthread_mutex_lock(&store->lock);
+    for (const struct queued *item = run.first; item; item = item->next)
+        store->health.reports += (int64_t)item->batch->report_count;
+    pthread_mutex_unlock(&store->lock);
     for (struct queued *item = run.first, *next; item; item = next) {
         next = item->next;
-        reports += (int64_t)item->batch->report_count;
         batch_finish(item->batch, &(struct batch_result){ item->refused ? &lease_lost : NULL,
                                                           item->occurrences });
         free(item);
     }
-    pthread_mutex_lock(&store->lock);
-    store->health.reports += reports;
-    pthread_mutex_unlock(&store->lock);
 }
 
 /* Fails the batches that someone waits for, and keeps the others for another try. */
@@ -124,6 +123,29 @@ static void tell_of_room(struct store *store)
         store->options.observer.room(store->options.observer.context);
 }
 
+/* Health is reported before anyone is answered, so that it agrees with the reply. */
+static void commit_round(struct writer *writer, const struct run *runs, size_t count)
+{
+    struct store *store = writer->store;
+    size_t first = 0, together = store->backend->shared ? MIN_OF(count, 1) : count;
+    struct error err;
+    bool failed = false;
+    do {
+        if (!failed) {
+            failed = commit_runs(store, count ? runs + first : NULL, together, &err) < 0;
+            writer->rounds_fail = failed;
+            if (failed || first + together == count)
+                report_health(writer, failed ? &err : NULL);
+        }
+        for (size_t end = first + together; first < end; first++) {
+            if (failed)
+                defer(store, runs[first], &err);
+            else
+                complete(store, runs[first]);
+        }
+    } while (first < count);
+}
+
 /* Returns whether there was anything to write. */
 static bool write_round(struct writer *writer)
 {
@@ -135,30 +157,18 @@ static bool write_round(struct writer *writer)
     if (!writer->rounds_fail && queue_release(&store->queue))
         tell_of_room(store);
 
-    struct error err;
-    int status = 0;
-    size_t together = store->backend->shared ? 1 : count;
-    for (size_t first = 0; first < count; first += together) {
-        if (status == 0)
-            status = commit_runs(store, runs + first, together, &err);
-        for (size_t i = first; i < first + together; i++) {
-            if (status == 0)
-                complete(store, runs[i]);
-            else
-                defer(store, runs[i], &err);
-        }
-    }
+    /* With nothing left to try again, an empty commit tells whether a failure lasts. */
+    if (count || (writer->rounds_fail && !store->stopping))
+        commit_round(writer, runs, count);
     free(runs);
-    writer->rounds_fail = status < 0;
-    report_health(writer, status < 0 ? &err : NULL);
-    if (status == 0 && queue_release(&store->queue))
+    if (!writer->rounds_fail && queue_release(&store->queue))
         tell_of_room(store);
     if (count)
         tidy(store, false);
 
     int64_t now = monotonic_millis();
     int64_t rest = MIN_OF(MAX_OF(now - started, SHORTEST_REST_MS), LONGEST_REST_MS);
-    writer->next_round = now + (status < 0 ? RETRY_MS : count ? rest : 0);
+    writer->next_round = now + (writer->rounds_fail ? RETRY_MS : count ? rest : 0);
     return count > 0;
 }
 

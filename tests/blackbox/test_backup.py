@@ -95,5 +95,7 @@ def test_damage_that_is_met_later_stops_the_writing(serve, database):
                   server.request("POST", "/api/v1/ingest", [body | {"count": 2}], cluster="a"),
                   server.request("GET", "/readyz")):
         assert reply.status >= 500 and "damaged" in reply.text
+    wait_until(lambda: server.metrics().value("tidemark_database_write_errors_total") >= 4)
+    assert "takes writes again" not in server.log
     server.stop()
     assert path.read_bytes() == damaged

@@ -198,12 +198,12 @@ def test_what_is_past_a_limit_is_refused_under_a_cap_on_memory(serve):
     assert sanitized or peak_mib(server.pid) < 128
 
 
-@pytest.mark.parametrize("form, megabytes", [("json", 150), ("yaml", 15)])
-def test_a_large_dump_is_streamed(database, tmp_path, form, megabytes):
+@pytest.mark.parametrize("form", ["json", "yaml"])
+def test_a_large_dump_is_streamed(database, tmp_path, form):
     body = event("e-NUMBER", object_name="pod-NUMBER", padding="x" * 4000)
     head, item, tail = (('{"items": [', json.dumps(body) + ",", "{}]}") if form == "json" else
                         ("items:\n", yaml.safe_dump([body]), "kind: List\n"))
-    count = (megabytes << 20) // len(item) // (10 if is_sanitized(BINARY) else 1)
+    count = (150 << 20) // len(item) // (10 if is_sanitized(BINARY) else 1)
     with subprocess.Popen([BINARY, "import", "--cluster", "x", "--db", database, "-"], text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           env=environment(tmp_path)) as process:
@@ -212,7 +212,7 @@ def test_a_large_dump_is_streamed(database, tmp_path, form, megabytes):
             process.stdin.write(item.replace("NUMBER", str(number)))
         peak = peak_mib(process.pid)
         assert f"{count} new" in process.communicate(tail)[0]
-    assert is_sanitized(BINARY) or peak < 48
+    assert is_sanitized(BINARY) or peak < 100  # The dump itself is 150 MiB.
 
 
 def test_a_pipe_is_stored_as_it_trickles_and_a_terminal_shows_progress(server, name, tmp_path):

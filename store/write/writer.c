@@ -127,23 +127,30 @@ static void tell_of_room(struct store *store)
 static void commit_round(struct writer *writer, const struct run *runs, size_t count)
 {
     struct store *store = writer->store;
-    size_t first = 0, together = store->backend->shared ? MIN_OF(count, 1) : count;
+    size_t together = store->backend->shared ? 1 : count;
     struct error err;
-    bool failed = false;
-    do {
-        if (!failed) {
-            failed = commit_runs(store, count ? runs + first : NULL, together, &err) < 0;
-            writer->rounds_fail = failed;
-            if (failed || first + together == count)
-                report_health(writer, failed ? &err : NULL);
+    writer->rounds_fail = false;
+    for (size_t first = 0; first < count; first += together) {
+        if (!writer->rounds_fail) {
+            writer->rounds_fail = commit_runs(store, runs + first, together, &err) < 0;
+            if (writer->rounds_fail || first + together == count)
+                report_health(writer, writer->rounds_fail ? &err : NULL);
         }
-        for (size_t end = first + together; first < end; first++) {
-            if (failed)
-                defer(store, runs[first], &err);
+        for (size_t i = first; i < first + together; i++) {
+            if (writer->rounds_fail)
+                defer(store, runs[i], &err);
             else
-                complete(store, runs[first]);
+                complete(store, runs[i]);
         }
-    } while (first < count);
+    }
+}
+
+/* With nothing left to try again, an empty commit tells whether a failure lasts. */
+static void probe(struct writer *writer)
+{
+    struct error err;
+    writer->rounds_fail = commit_runs(writer->store, NULL, 0, &err) < 0;
+    report_health(writer, writer->rounds_fail ? &err : NULL);
 }
 
 /* Returns whether there was anything to write. */
@@ -157,9 +164,10 @@ static bool write_round(struct writer *writer)
     if (!writer->rounds_fail && queue_release(&store->queue))
         tell_of_room(store);
 
-    /* With nothing left to try again, an empty commit tells whether a failure lasts. */
-    if (count || (writer->rounds_fail && !store->stopping))
+    if (count)
         commit_round(writer, runs, count);
+    else if (writer->rounds_fail && !store->stopping)
+        probe(writer);
     free(runs);
     if (!writer->rounds_fail && queue_release(&store->queue))
         tell_of_room(store);
